@@ -1,0 +1,120 @@
+//! A text with its annotations.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Properties, Span, TextIndex};
+
+/// A note and its annotations.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Document {
+    /// The name of the note: its file's stem, or its Anafora folder's name.
+    #[serde(default)]
+    pub id: String,
+    /// The text, exactly as given.
+    pub text: String,
+    /// The day on which the note was written, in ISO form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// Whom the note is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patient: Option<String>,
+    /// The annotated spans.
+    #[serde(default)]
+    pub entities: Vec<Entity>,
+    /// The links between entities.
+    #[serde(default)]
+    pub relations: Vec<Relation>,
+    /// Regions that nobody annotated. Training and scoring pass over the entities that touch them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Span>,
+}
+
+impl Document {
+    /// A document with no annotations.
+    pub fn new(id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { id: id.into(), text: text.into(), ..Self::default() }
+    }
+
+    /// Indexes the text for look-ups by offset. This reads the whole text, so keep the result.
+    pub fn index(&self) -> TextIndex<'_> {
+        TextIndex::new(&self.text)
+    }
+
+    /// Whether the entity touches a region that nobody annotated.
+    pub fn ignores(&self, entity: &Entity) -> bool {
+        self.ignored.iter().any(|region| entity.spans.iter().any(|span| span.overlaps(*region)))
+    }
+}
+
+/// An annotated stretch of text, such as an event or a time expression.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entity {
+    /// Unique within the document.
+    pub id: String,
+    /// The entity's type, such as `EVENT` or `TIMEX3`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// The fragments of the entity: more than one if it is discontinuous.
+    pub spans: Vec<Span>,
+    /// Its attributes. Temporal ones have THYME's names and values.
+    #[serde(default)]
+    pub properties: Properties,
+}
+
+impl Entity {
+    /// An entity with no properties.
+    pub fn new(id: impl Into<String>, kind: impl Into<String>, spans: impl IntoIterator<Item = Span>) -> Self {
+        Self { id: id.into(), kind: kind.into(), spans: spans.into_iter().collect(), properties: Properties::default() }
+    }
+
+    /// The span from the start of the first fragment to the end of the last.
+    pub fn extent(&self) -> Option<Span> {
+        self.spans.iter().copied().reduce(|a, b| Span::new(a.begin.min(b.begin), a.end.max(b.end)))
+    }
+}
+
+/// A link from one entity to another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Relation {
+    /// Unique within the document.
+    pub id: String,
+    /// The family of the link, such as `TLINK` or `ALINK`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// What the link says, such as `CONTAINS`.
+    pub label: String,
+    /// The id of the entity at which it starts.
+    pub source: String,
+    /// The id of the entity at which it ends.
+    pub target: String,
+    /// A model's confidence, from 0 to 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f32>,
+    /// Any other attributes.
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub properties: Properties,
+}
+
+impl Relation {
+    /// A link with no score and no properties.
+    pub fn new(
+        id: impl Into<String>,
+        kind: impl Into<String>,
+        label: impl Into<String>,
+        source: impl Into<String>,
+        target: impl Into<String>,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            kind: kind.into(),
+            label: label.into(),
+            source: source.into(),
+            target: target.into(),
+            score: None,
+            properties: Properties::default(),
+        }
+    }
+}

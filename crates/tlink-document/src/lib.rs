@@ -1,0 +1,9 @@
+#![doc = include_str!("../README.md")]
+
+mod document;
+mod offsets;
+mod properties;
+
+pub use document::{Document, Entity, Relation};
+pub use offsets::{ByteSpan, Span, TextIndex};
+pub use properties::Properties;
