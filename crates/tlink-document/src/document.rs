@@ -25,6 +25,9 @@ pub struct Document {
     /// The links between entities.
     #[serde(default)]
     pub relations: Vec<Relation>,
+    /// Relations that are not simple links, such as coreference chains. Models neither read nor predict them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
     /// Regions that nobody annotated. Training and scoring pass over the entities that touch them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<Span>,
@@ -61,12 +64,29 @@ pub struct Entity {
     /// Its attributes. Temporal ones have THYME's names and values.
     #[serde(default)]
     pub properties: Properties,
+    /// The ids of the annotations that it points to, by role: a brat event's arguments, or an Anafora entity's slots.
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub arguments: Properties,
+    /// For a brat event, the id of its trigger, whose spans it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<String>,
+    /// Anafora's `parentsType`, where it is not the usual one for the type.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
 }
 
 impl Entity {
     /// An entity with no properties.
     pub fn new(id: impl Into<String>, kind: impl Into<String>, spans: impl IntoIterator<Item = Span>) -> Self {
-        Self { id: id.into(), kind: kind.into(), spans: spans.into_iter().collect(), properties: Properties::default() }
+        Self {
+            id: id.into(),
+            kind: kind.into(),
+            spans: spans.into_iter().collect(),
+            properties: Properties::default(),
+            arguments: Properties::default(),
+            trigger: None,
+            category: None,
+        }
     }
 
     /// The span from the start of the first fragment to the end of the last.
@@ -96,9 +116,19 @@ pub struct Relation {
     /// Any other attributes.
     #[serde(default, skip_serializing_if = "Properties::is_empty")]
     pub properties: Properties,
+    /// For a link with no direction, drawn from a set of equivalent entities (a brat `*` line): the id of the link
+    /// between the set's first two members, which may be this link's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<String>,
+    /// Anafora's `parentsType`, where it is not the usual one for the type.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
 }
 
 impl Relation {
+    /// The `kind` of a link that has a label but belongs to no family, as most in brat do.
+    pub const PLAIN: &str = "RELATION";
+
     /// A link with no score and no properties.
     pub fn new(
         id: impl Into<String>,
@@ -115,6 +145,40 @@ impl Relation {
             target: target.into(),
             score: None,
             properties: Properties::default(),
+            set: None,
+            category: None,
         }
+    }
+
+    /// Whether the link comes from a set of equivalent entities and is not the one between its first two members.
+    pub fn is_implied(&self) -> bool {
+        self.set.as_ref().is_some_and(|first| *first != self.id)
+    }
+}
+
+/// A relation with any number of members, each in a named role.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Group {
+    /// Unique within the document.
+    pub id: String,
+    /// The type of the relation, such as `Identical`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// The ids of its members, by role.
+    #[serde(default)]
+    pub members: Properties,
+    /// Its attributes.
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub properties: Properties,
+    /// Anafora's `parentsType`, where it is not the usual one for the type.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+}
+
+impl Group {
+    /// A relation with no properties.
+    pub fn new(id: impl Into<String>, kind: impl Into<String>, members: Properties) -> Self {
+        Self { id: id.into(), kind: kind.into(), members, properties: Properties::default(), category: None }
     }
 }

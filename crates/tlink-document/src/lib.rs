@@ -4,6 +4,6 @@ mod document;
 mod offsets;
 mod properties;
 
-pub use document::{Document, Entity, Relation};
+pub use document::{Document, Entity, Group, Relation};
 pub use offsets::{ByteSpan, Span, TextIndex};
 pub use properties::Properties;

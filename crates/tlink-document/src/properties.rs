@@ -23,6 +23,11 @@ impl Properties {
         self.0.push((name.into(), value.into()));
     }
 
+    /// Keeps the values for which `keep`, given the name and the value, is true.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
+        self.0.retain(|(name, value)| keep(name, value));
+    }
+
     /// Every name and value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))

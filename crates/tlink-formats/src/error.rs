@@ -1,0 +1,85 @@
+//! What stops a file from being read or written.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::Format;
+
+/// The result of reading or writing.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A file that cannot be read or written. No message quotes a note.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system refused a read or a write.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// A file is not what its format requires, or is past a [limit](crate::limits).
+    #[error("{}{}: {message}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+    Invalid {
+        /// The file or folder.
+        path: PathBuf,
+        /// The line, from 1.
+        line: Option<usize>,
+        /// What was expected and what was found.
+        message: String,
+    },
+    /// Annotations came without their text.
+    #[error(
+        "{}: the text of {id} is missing: put it beside this file as {id} or {id}.txt, or name its folder with --text",
+        path.display()
+    )]
+    MissingText {
+        /// The annotation file.
+        path: PathBuf,
+        /// The document.
+        id: String,
+    },
+    /// A document has several annotation files, and nothing says which to read.
+    #[error("{}: several annotation files match ({}): choose one with -x REGEX", path.display(), names.join(", "))]
+    SeveralFiles {
+        /// The document's folder.
+        path: PathBuf,
+        /// The names of the files.
+        names: Vec<String>,
+    },
+    /// A path holds nothing to read.
+    #[error("{}: no documents found{hint}", path.display())]
+    NoDocuments {
+        /// The file or folder.
+        path: PathBuf,
+        /// What may explain it, or nothing.
+        hint: &'static str,
+    },
+    /// The output would replace the user's files.
+    #[error("{} already exists: choose another name, or replace its contents with --force", path.display())]
+    Exists {
+        /// The output.
+        path: PathBuf,
+    },
+    /// The format can only be read.
+    #[error("{0} can be read but not written: choose anafora, brat, xmi or jsonl")]
+    NotWritable(Format),
+}
+
+impl Error {
+    /// Whether whoever was reading the output has gone away.
+    pub fn is_broken_pipe(&self) -> bool {
+        matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    pub(crate) fn invalid(path: &Path, line: impl Into<Option<usize>>, message: impl Into<String>) -> Self {
+        Self::Invalid { path: path.into(), line: line.into(), message: message.into() }
+    }
+
+    /// For `map_err`.
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.into(), cause }
+    }
+}

@@ -1,0 +1,148 @@
+//! Choices about reading and writing.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use regex::Regex;
+
+use crate::{Format, UnknownName};
+
+/// How to read a path. The default recognises the format and expects UTF-8.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Read only this format.
+    pub format: Option<Format>,
+    /// The encoding of texts, brat files, tables and JSON. XML is read as UTF-8.
+    pub encoding: Encoding,
+    /// Where the texts are, if they are not beside their annotations.
+    pub text_dir: Option<PathBuf>,
+    /// Read only the Anafora files whose names match.
+    pub xml_name_regex: Option<Regex>,
+    /// Read annotations whose text is missing, as documents with an empty text. See
+    /// [`Parsed::has_text`](crate::Parsed::has_text).
+    pub allow_missing_text: bool,
+    /// Give each of a document's Anafora files as a document of its own, all with one id. By default it is an error
+    /// to have more than one.
+    pub every_annotation_file: bool,
+    /// How the offsets in Anafora and brat files count.
+    pub counting: Counting,
+    /// The columns of a table.
+    pub columns: Columns,
+    /// How to read a date such as 01/02/2024.
+    pub date_order: Option<DateOrder>,
+}
+
+/// The headings of a table's columns. Any that is not given is looked for under its usual names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Columns {
+    /// The note.
+    pub text: Option<String>,
+    /// The note's id.
+    pub id: Option<String>,
+    /// The note's date.
+    pub date: Option<String>,
+    /// The patient's id.
+    pub patient: Option<String>,
+}
+
+/// The order of the numbers in a date. It parses from `dmy`, `mdy` or `ymd`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// 31/12/2024
+    DayFirst,
+    /// 12/31/2024
+    MonthFirst,
+    /// 24/12/31
+    YearFirst,
+}
+
+impl FromStr for DateOrder {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        match name.to_ascii_lowercase().as_str() {
+            "dmy" => Ok(Self::DayFirst),
+            "mdy" => Ok(Self::MonthFirst),
+            "ymd" => Ok(Self::YearFirst),
+            _ => Err(UnknownName("dmy, mdy or ymd")),
+        }
+    }
+}
+
+/// A character encoding. It parses from a WHATWG label, such as `latin1`, `windows-1252` or `utf-16le`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = UnknownName;
+
+    fn from_str(label: &str) -> Result<Self, UnknownName> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
+            .map(Self)
+            .ok_or(UnknownName("an encoding such as utf-8, latin1, windows-1252 or utf-16le"))
+    }
+}
+
+/// How a file's offsets depart from counting every code point of its text.
+///
+/// It parses from any of `utf16`, `no-cr` and `no-bom`, joined by commas, or from `code-points`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counting {
+    /// A character outside the Basic Multilingual Plane counts as two.
+    pub utf16: bool,
+    /// A CRLF line ending counts as one.
+    pub skip_cr: bool,
+    /// A byte-order mark does not count.
+    pub skip_bom: bool,
+}
+
+impl FromStr for Counting {
+    type Err = UnknownName;
+
+    fn from_str(names: &str) -> Result<Self, UnknownName> {
+        let mut counting = Self::default();
+        for name in names.split(',') {
+            match name {
+                "utf16" => counting.utf16 = true,
+                "no-cr" => counting.skip_cr = true,
+                "no-bom" => counting.skip_bom = true,
+                "code-points" => {}
+                _ => return Err(UnknownName("code-points, or any of utf16, no-cr and no-bom joined by commas")),
+            }
+        }
+        Ok(counting)
+    }
+}
+
+/// How to write documents.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// Replace files that exist. Other files in an output folder stay.
+    pub force: bool,
+    /// The annotator in Anafora's file names and ids. The default is `gold`.
+    pub annotator: String,
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self { force: false, annotator: "gold".into() }
+    }
+}
+
+impl WriteOptions {
+    /// Whether `name` can be an annotator. Anafora splits file names at `.` and ids at `@`.
+    pub fn is_annotator(name: &str) -> bool {
+        (1..=32).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+    }
+}

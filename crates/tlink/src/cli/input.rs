@@ -1,0 +1,78 @@
+//! The flags that say how to read documents.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use tlink_document::Document;
+use tlink_formats::{Counting, DateOrder, Encoding, Format, Parsed, ReadOptions, Regex, Result};
+
+/// How to read a PATH. `-x` and `-t` are spelt as in anaforatools.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Reading")]
+pub struct Input {
+    /// Read only this format: anafora, brat, xmi, jsonl, csv, tsv or text [default: recognised]
+    #[arg(long, value_name = "FORMAT")]
+    pub from: Option<Format>,
+    /// Read only the Anafora files whose names match, such as Temporal-Relation
+    #[arg(short = 'x', long, value_name = "REGEX")]
+    pub xml_name_regex: Option<Regex>,
+    /// The folder of the texts, if they are not beside their annotations
+    #[arg(short = 't', long = "text", value_name = "DIR")]
+    pub text_dir: Option<PathBuf>,
+    /// The encoding of texts and tables, such as latin1, windows-1252 or utf-16le
+    #[arg(long, value_name = "NAME", default_value = "utf-8")]
+    pub encoding: Encoding,
+    /// How Anafora and brat offsets count: code-points, or any of utf16, no-cr and no-bom joined by commas
+    #[arg(long, value_name = "HOW", default_value = "code-points")]
+    pub offsets: Counting,
+    /// The column of a table that holds the note
+    #[arg(long, value_name = "NAME")]
+    pub text_column: Option<String>,
+    /// The column that holds the note's id
+    #[arg(long, value_name = "NAME")]
+    pub id_column: Option<String>,
+    /// The column that holds the note's date
+    #[arg(long, value_name = "NAME")]
+    pub date_column: Option<String>,
+    /// The column that holds the patient's id
+    #[arg(long, value_name = "NAME")]
+    pub patient_column: Option<String>,
+    /// How to read a date such as 01/02/2024: dmy, mdy or ymd
+    #[arg(long, value_name = "ORDER")]
+    pub date_order: Option<DateOrder>,
+}
+
+impl Input {
+    /// The flags as the library takes them.
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.format = self.from;
+        options.xml_name_regex = self.xml_name_regex.clone();
+        options.text_dir = self.text_dir.clone();
+        options.encoding = self.encoding;
+        options.counting = self.offsets;
+        options.columns.text = self.text_column.clone();
+        options.columns.id = self.id_column.clone();
+        options.columns.date = self.date_column.clone();
+        options.columns.patient = self.patient_column.clone();
+        options.date_order = self.date_order;
+        options
+    }
+}
+
+/// Streams the documents under `path`, and prints their findings as warnings.
+pub fn documents(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
+    Ok(parsed(path, options)?.map(|parsed| Ok(parsed?.document)))
+}
+
+/// As [`documents`], with each one's file and lines.
+pub fn parsed(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item = Result<Parsed>> + Send + use<>> {
+    let reader = tlink_formats::read(path, options)?;
+    reader.findings().iter().for_each(|finding| tracing::warn!("{finding}"));
+    Ok(reader.inspect(|parsed| {
+        if let Ok(parsed) = parsed {
+            tracing::debug!("read {:?} from {}", parsed.document.id, parsed.path.display());
+            parsed.findings.iter().for_each(|finding| tracing::warn!("{finding}"));
+        }
+    }))
+}

@@ -1,0 +1,79 @@
+//! The command line: the flags that every command takes, and which command to run.
+
+mod convert;
+mod input;
+mod log;
+mod output;
+
+use clap::{ArgAction, Args, Parser, Subcommand};
+
+/// Finds how the events in a clinical note relate in time.
+#[derive(Parser)]
+#[command(name = "tlink", version, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Convert(convert::Convert),
+}
+
+/// The flags that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Where models run: cpu, cuda or cuda:N
+    #[arg(long, global = true, default_value = "cpu", value_parser = device)]
+    pub device: String,
+    // No long form: `evaluate --verbose` has the meaning that anaforatools gives it.
+    /// Say more on standard error; twice for more still
+    #[arg(short = 'v', global = true, action = ArgAction::Count)]
+    pub verbosity: u8,
+    /// Print no progress or warnings
+    #[arg(short, long, global = true, conflicts_with = "verbosity")]
+    pub quiet: bool,
+}
+
+/// How a command that ran to its end went.
+pub enum Outcome {
+    /// Exit 0.
+    Done,
+    /// Exit 1: the command has already said what is wrong with the data.
+    BadData,
+    /// Exit 3: a bulk run passed over some notes.
+    PassedOver,
+}
+
+/// An error in the command line that clap cannot see. Exit 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// Runs the command that the process was given.
+pub fn run() -> anyhow::Result<Outcome> {
+    let Cli { command, global } = Cli::parse();
+    log::start(&global);
+    if let Some(threads) = global.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match command {
+        Command::Convert(command) => command.run(),
+    }
+}
+
+fn device(name: &str) -> Result<String, &'static str> {
+    let numbered = name.strip_prefix("cuda:").is_some_and(|number| number.parse::<usize>().is_ok());
+    if numbered || matches!(name, "cpu" | "cuda") { Ok(name.into()) } else { Err("expected cpu, cuda or cuda:N") }
+}
+
+#[test]
+fn no_flags_clash() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
+}

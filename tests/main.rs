@@ -1,0 +1,8 @@
+//! End-to-end tests, through the `tlink` binary.
+
+mod convert;
+
+/// The binary under test.
+fn tlink() -> assert_cmd::Command {
+    assert_cmd::Command::new(env!("CARGO_BIN_EXE_tlink"))
+}
