@@ -1,1 +1,12 @@
 #![doc = include_str!("../README.md")]
+
+mod characters;
+mod normalization;
+mod sentences;
+mod tokens;
+mod vocabulary;
+
+pub use normalization::normalize;
+pub use sentences::sentences;
+pub use tokens::{Token, TokenSpan, tokenize};
+pub use vocabulary::{Error, Vocabulary, WordCounts};
