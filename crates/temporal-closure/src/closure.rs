@@ -93,9 +93,9 @@ impl Closure {
     /// The source, name and target of every link that follows, under each name that `table` has for it.
     pub fn iter<'a>(&'a self, table: &'a Table) -> impl Iterator<Item = (usize, &'a str, usize)> {
         self.related().flat_map(move |pair| {
-            table.iter().filter_map(move |(name, kind)| {
-                self.pair_if(pair, kind).map(|(source, target)| (source, name, target))
-            })
+            table
+                .iter()
+                .filter_map(move |(name, kind)| self.pair_if(pair, kind).map(|(source, target)| (source, name, target)))
         })
     }
 

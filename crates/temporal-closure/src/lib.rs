@@ -1,12 +1,15 @@
 #![doc = include_str!("../README.md")]
 
 mod closure;
+mod cycles;
 mod graph;
 mod link;
+mod order;
 mod points;
+mod search;
 mod table;
 
 pub use closure::Closure;
-pub use graph::Graph;
+pub use graph::{Conflict, Graph};
 pub use link::{Link, LinkType, Side};
 pub use table::Table;

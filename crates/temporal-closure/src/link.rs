@@ -40,6 +40,20 @@ impl Link {
             }
         }
     }
+
+    /// Whether the link could be true if there were no others.
+    pub(crate) fn is_possible(self) -> bool {
+        // These leave room for two points before, inside and after the source.
+        const SOURCE: [u8; 2] = [2, 5];
+        let fits = |target: [u8; 2]| {
+            self.kind.constraints().all(|(a, order, b)| SOURCE[a as usize].cmp(&target[b as usize]) == order)
+        };
+        if self.source == self.target {
+            fits(SOURCE)
+        } else {
+            (0..8).any(|end| (0..end).any(|start| fits([start, end])))
+        }
+    }
 }
 
 /// One of the two end points of an interval. The start is always strictly before the end.

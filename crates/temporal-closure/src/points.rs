@@ -1,8 +1,8 @@
 //! The graph of end points, to which every question about intervals is reduced.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::{EdgeFiltered, EdgeRef};
@@ -32,6 +32,14 @@ pub(crate) struct Claim {
     pub from: Point,
     pub to: Point,
     pub strict: bool,
+}
+
+impl Claim {
+    /// The two other ways in which the same points could lie.
+    pub fn alternatives(self) -> [Self; 2] {
+        let Self { from, to, strict } = self;
+        [Self { from: to, to: from, strict: true }, Self { from, to, strict: !strict }]
+    }
 }
 
 /// Numbers the caller's intervals from 0, so that memory does not depend on how large their indices are.
