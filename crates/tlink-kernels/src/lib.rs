@@ -1,1 +1,28 @@
 #![doc = include_str!("../README.md")]
+#![allow(unsafe_code)]
+
+mod adam;
+mod affine;
+mod autograd;
+mod conv;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod dropout;
+mod gather;
+mod host;
+mod lstm;
+mod matrix;
+mod product;
+mod simd;
+mod softmax;
+#[cfg(test)]
+mod testing;
+
+pub use adam::{Adam, Gradient, Moments};
+pub use affine::affine;
+pub use conv::convolve_and_pool;
+pub use dropout::Dropout;
+pub use gather::gather;
+pub use lstm::{Direction, States, check_lstm, lstm};
+pub use product::{instruction_set, repeat_product};
+pub use softmax::{SoftmaxLoss, Target, softmax_loss};

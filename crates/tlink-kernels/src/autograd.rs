@@ -1,0 +1,68 @@
+//! Joins a kernel's own backward pass to candle's graph.
+
+use candle_core::backend::BackendStorage;
+use candle_core::{CpuStorage, CudaStorage, CustomOp2, Layout, Result, Shape, Storage, Tensor, bail};
+
+/// Makes `output` one node of the graph, computed from `input` and `weight`.
+///
+/// `backward` takes the gradient of the output, the input and the weight, all contiguous and outside the graph, and
+/// returns the gradients of the last two. candle's custom ops cannot save activations, so the closure owns them.
+pub(crate) fn with_backward<F>(output: Tensor, input: &Tensor, weight: &Tensor, backward: F) -> Result<Tensor>
+where
+    F: Fn(&Tensor, &Tensor, &Tensor) -> Result<(Tensor, Tensor)> + Send + Sync + 'static,
+{
+    if !needs_gradient(input, weight) {
+        return Ok(output);
+    }
+    input.apply_op2(weight, Computed { output, backward })
+}
+
+/// Whether a backward pass can follow, so that activations are worth keeping.
+pub(crate) fn needs_gradient(input: &Tensor, weight: &Tensor) -> bool {
+    input.track_op() || weight.track_op()
+}
+
+/// The values of a tensor, contiguous and outside the graph.
+pub(crate) fn plain(tensor: &Tensor) -> Result<Tensor> {
+    tensor.detach().contiguous()
+}
+
+struct Computed<F> {
+    output: Tensor,
+    backward: F,
+}
+
+impl<F> Computed<F> {
+    fn copy<S: BackendStorage>(&self, pick: fn(&Storage) -> Option<&S>) -> Result<(S, Shape)> {
+        let (storage, layout) = self.output.storage_and_layout();
+        match (pick(&storage), layout.contiguous_offsets()) {
+            (Some(storage), Some((0, _))) => Ok((storage.try_clone(layout)?, layout.shape().clone())),
+            _ => bail!("a kernel's output must be a whole tensor on its input's device"),
+        }
+    }
+}
+
+impl<F: Fn(&Tensor, &Tensor, &Tensor) -> Result<(Tensor, Tensor)>> CustomOp2 for Computed<F> {
+    fn name(&self) -> &'static str {
+        "tlink-fused"
+    }
+
+    fn cpu_fwd(&self, _: &CpuStorage, _: &Layout, _: &CpuStorage, _: &Layout) -> Result<(CpuStorage, Shape)> {
+        self.copy(|storage| if let Storage::Cpu(storage) = storage { Some(storage) } else { None })
+    }
+
+    fn cuda_fwd(&self, _: &CudaStorage, _: &Layout, _: &CudaStorage, _: &Layout) -> Result<(CudaStorage, Shape)> {
+        self.copy(|storage| if let Storage::Cuda(storage) = storage { Some(storage) } else { None })
+    }
+
+    fn bwd(
+        &self,
+        input: &Tensor,
+        weight: &Tensor,
+        _: &Tensor,
+        gradient: &Tensor,
+    ) -> Result<(Option<Tensor>, Option<Tensor>)> {
+        let (for_input, for_weight) = (self.backward)(&plain(gradient)?, &plain(input)?, &plain(weight)?)?;
+        Ok((Some(for_input), Some(for_weight)))
+    }
+}
