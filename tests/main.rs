@@ -1,5 +1,6 @@
 //! End-to-end tests, through the `tlink` binary.
 
+mod check;
 mod convert;
 
 /// The binary under test.

@@ -1,5 +1,6 @@
 //! The command line: the flags that every command takes, and which command to run.
 
+mod check;
 mod convert;
 mod input;
 mod log;
@@ -19,6 +20,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Check),
     Convert(convert::Convert),
 }
 
@@ -64,6 +66,7 @@ pub fn run() -> anyhow::Result<Outcome> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match command {
+        Command::Check(command) => command.run(),
         Command::Convert(command) => command.run(),
     }
 }
