@@ -55,9 +55,10 @@ pub fn find_documents(root: impl AsRef<Path>) -> Result<Vec<DocumentFiles>> {
     let root = root.as_ref();
     if !fs::metadata(root).map_err(|error| Error::io(root, error))?.is_dir() {
         let folder = root.parent().unwrap_or(root);
-        let mut documents = documents_in(folder, &[root.to_owned()], true);
-        documents.iter_mut().for_each(|document| document.text = document.find_text(folder));
-        return Ok(documents);
+        let siblings = fs::read_dir(folder.join(".")).map_err(|error| Error::io(folder, error))?;
+        let siblings = siblings.flatten().map(|entry| folder.join(entry.file_name()));
+        let texts = siblings.filter(|path| stem(path, "xml").is_none() && path.is_file());
+        return Ok(documents_in(folder, &texts.chain([root.to_owned()]).collect::<Vec<_>>(), true));
     }
     let mut folders = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
     let walk = WalkDir::new(root).follow_links(true).into_iter();
