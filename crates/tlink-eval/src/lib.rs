@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+pub mod anafora;
 mod analysis;
 mod closure;
 mod counts;
