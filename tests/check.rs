@@ -85,6 +85,7 @@ fn a_sound_corpus_is_counted_and_passes() {
             "entities": {"EVENT": 3, "TIMEX3": 1},
             "links": {"TLINK": {"BEFORE": 1, "CONTAINS": 2}},
             "link_ends": {"TLINK": {"EVENT": {"EVENT": 1}, "TIMEX3": {"EVENT": 2}}},
+            "groups": {},
             "distances": {
                 "tokens": {"TLINK": {
                     "BEFORE": {"median": 2, "p90": 2, "p99": 2, "max": 2},
@@ -207,6 +208,30 @@ fn an_unreadable_file_does_not_hide_the_problems_of_the_next() {
     assert_eq!((code, &report["errors"]), (1, &json!(2)));
     assert_eq!(problems(&report, "unreadable")[0]["line"], 3);
     assert_eq!(problems(&report, "self-link")[0]["document"], "n2");
+}
+
+#[test]
+fn two_documents_with_one_id_are_both_counted() {
+    let xml = anafora(&["e1 0,5"]);
+    let folder = corpus(&[
+        ("dev/n1/n1.Temporal-Relation.gold.completed.xml", &xml),
+        ("train/n1/n1.Temporal-Relation.gold.completed.xml", &xml),
+    ]);
+    let (code, report) = report(&folder, &[]);
+    assert_eq!((code, &report["documents"], problems(&report, "duplicate-document").len()), (0, &json!(2), 1));
+
+    let (_, out, _) = check(corpus(&[("a.jsonl", &[note(&[]), note(&[])].join("\n"))]), &[]);
+    assert!(out.contains("a.jsonl:2: the document at ") && out.contains("a.jsonl:1 also has the id n1"), "{out}");
+}
+
+#[test]
+fn a_coreference_chain_is_counted_apart_from_the_links() {
+    let chain = "<relation><id>c1</id><type>Identical</type><properties><FirstInstance>e1</FirstInstance>\
+                 <Coreferring_String>e2</Coreferring_String><Coreferring_String>e3</Coreferring_String>\
+                 </properties></relation></annotations>";
+    let xml = anafora(&["e1 0,2", "e2 3,8", "e3 9,10"]).replace("</annotations>", chain);
+    let (_, report) = report(corpus(&[("n1/n1.Coreference.gold.completed.xml", &xml)]), &[]);
+    assert_eq!((&report["groups"], &report["links"]), (&json!({"Identical": 1}), &json!({})));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod contents;
 mod distances;
+mod documents;
 mod layout;
 mod problem;
 mod rules;
@@ -17,6 +18,7 @@ use tlink_document::{Document, Entity, Relation};
 
 use self::contents::Contents;
 use self::distances::Distances;
+use self::documents::DocumentIds;
 use self::problem::{Problem, Problems};
 use super::Outcome;
 use super::input::Input;
@@ -88,11 +90,16 @@ impl Check {
         let reader = tlink_formats::read(&self.path, &options)?;
         let mut report = Report::default();
         report.problems.extend(reader.findings().iter().map(|finding| Problem::reading(finding, None)));
+        let mut ids = DocumentIds::default();
         for parsed in reader {
             match parsed {
                 Ok(parsed) => {
+                    if !ids.continues(&parsed) {
+                        report.contents.add_document(&parsed);
+                        report.problems.extend(ids.add(&parsed));
+                    }
                     let links = Joined::all(&parsed.document);
-                    report.contents.add(&parsed, &links);
+                    report.contents.add_annotations(&parsed, &links);
                     report.distances.add(&parsed, &links);
                     report.problems.extend(rules::problems(&parsed, &links, &table, self.show_text));
                 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use tlink_formats::{Format, Parsed};
+use tlink_formats::Parsed;
 
 use super::Joined;
 use super::layout::{counted, table};
@@ -22,19 +22,20 @@ pub struct Contents {
     links: ByName<ByName<usize>>,
     /// By the types of the link, its source and its target.
     link_ends: ByName<ByName<ByName<usize>>>,
-    /// The id of the last document, if it was in Anafora's format, whose files come one after another.
-    #[serde(skip)]
-    last_anafora: Option<String>,
+    /// Relations that are not simple links, by type.
+    groups: ByName<usize>,
 }
 
 impl Contents {
-    pub fn add(&mut self, parsed: &Parsed, links: &[Joined]) {
-        let anafora = (parsed.format == Format::Anafora).then(|| parsed.document.id.clone());
-        if anafora.is_none() || anafora != self.last_anafora {
-            self.documents += 1;
-            self.documents_without_text += usize::from(!parsed.has_text);
+    pub fn add_document(&mut self, parsed: &Parsed) {
+        self.documents += 1;
+        self.documents_without_text += usize::from(!parsed.has_text);
+    }
+
+    pub fn add_annotations(&mut self, parsed: &Parsed, links: &[Joined]) {
+        for group in &parsed.document.groups {
+            *named(&mut self.groups, &group.kind) += 1;
         }
-        self.last_anafora = anafora;
         for entity in &parsed.document.entities {
             *named(&mut self.entities, &entity.kind) += 1;
         }
@@ -53,6 +54,10 @@ fn named<'a, T: Default>(map: &'a mut ByName<T>, name: &str) -> &'a mut T {
     map.entry(name.into()).or_default()
 }
 
+fn rows(counts: &ByName<usize>) -> impl Iterator<Item = (String, [usize; 1])> {
+    counts.iter().map(|(name, &count)| (name.clone(), [count]))
+}
+
 impl Display for Contents {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", counted(self.documents, "document"))?;
@@ -60,7 +65,7 @@ impl Display for Contents {
             write!(f, ", {} without text to check the spans against", self.documents_without_text)?;
         }
         writeln!(f)?;
-        table(f, "Entities", ["count"], self.entities.iter().map(|(kind, &count)| (kind.clone(), [count])))?;
+        table(f, "Entities", ["count"], rows(&self.entities))?;
         let links = (self.links.iter())
             .flat_map(|(kind, labels)| labels.iter().map(move |(label, &count)| (format!("{kind} {label}"), [count])));
         table(f, "Links", ["count"], links)?;
@@ -69,6 +74,7 @@ impl Display for Contents {
                 targets.iter().map(move |(target, &count)| (format!("{kind} from {source} to {target}"), [count]))
             })
         });
-        table(f, "Links by their ends", ["count"], ends)
+        table(f, "Links by their ends", ["count"], ends)?;
+        table(f, "Other relations", ["count"], rows(&self.groups))
     }
 }
