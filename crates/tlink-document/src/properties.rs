@@ -45,6 +45,29 @@ impl<K: Into<String>, V: Into<String>> FromIterator<(K, V)> for Properties {
     }
 }
 
+/// A value in JSON. Scripts write numbers and booleans bare, and `null` for a missing value.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Scalar {
+    Text(String),
+    Flag(bool),
+    Whole(i64),
+    Fraction(f64),
+    Missing,
+}
+
+impl Scalar {
+    fn into_text(self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Flag(flag) => Some(flag.to_string()),
+            Self::Whole(number) => Some(number.to_string()),
+            Self::Fraction(number) => Some(number.to_string()),
+            Self::Missing => None,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a string or an array of strings")]
 enum Values<S> {
@@ -82,10 +105,12 @@ impl<'de> Deserialize<'de> for Properties {
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Properties, A::Error> {
                 let mut properties = Properties::default();
-                while let Some((name, values)) = map.next_entry::<String, Values<String>>()? {
+                while let Some((name, values)) = map.next_entry::<String, Values<Scalar>>()? {
+                    let mut push =
+                        |value: Scalar| properties.0.extend(value.into_text().map(|text| (name.clone(), text)));
                     match values {
-                        Values::One(value) => properties.push(name, value),
-                        Values::Many(values) => values.into_iter().for_each(|value| properties.push(&name, value)),
+                        Values::One(value) => push(value),
+                        Values::Many(values) => values.into_iter().for_each(push),
                     }
                 }
                 Ok(properties)
@@ -105,5 +130,11 @@ mod tests {
         let json = serde_json::to_string(&properties).unwrap();
         assert_eq!(json, r#"{"Part":["a","b"],"Degree":""}"#);
         assert_eq!(serde_json::from_str::<Properties>(&json).unwrap(), properties);
+    }
+
+    #[test]
+    fn bare_values_become_text() {
+        let properties: Properties = serde_json::from_str(r#"{"a": true, "b": [3, 0.5], "c": null}"#).unwrap();
+        assert_eq!(properties, [("a", "true"), ("b", "3"), ("b", "0.5")].into_iter().collect());
     }
 }

@@ -1,13 +1,25 @@
 #![doc = include_str!("../README.md")]
 
+mod anafora;
+mod brat;
+mod counting;
+mod dates;
+mod decode;
+mod discover;
 mod error;
 mod finding;
 mod format;
+mod json;
 pub mod limits;
 mod losses;
+mod names;
 mod options;
 mod parsed;
+mod partial;
 mod reader;
+mod table;
+mod thyme;
+mod validate;
 mod writer;
 mod xmi;
 

@@ -13,7 +13,7 @@ use crate::{Format, UnknownName};
 pub struct ReadOptions {
     /// Read only this format.
     pub format: Option<Format>,
-    /// The encoding of texts, brat files, tables and JSON. XML is read as UTF-8.
+    /// The encoding of texts, brat and XMI files, tables and JSON. Anafora's XML declares its own.
     pub encoding: Encoding,
     /// Where the texts are, if they are not beside their annotations.
     pub text_dir: Option<PathBuf>,
@@ -21,6 +21,9 @@ pub struct ReadOptions {
     pub xml_name_regex: Option<Regex>,
     /// Read annotations whose text is missing, as documents with an empty text. See
     /// [`Parsed::has_text`](crate::Parsed::has_text).
+    ///
+    /// This is for work that needs only the offsets, such as scoring. So an entity that quotes other words than its
+    /// text has is then reported but kept.
     pub allow_missing_text: bool,
     /// Give each of a document's Anafora files as a document of its own, all with one id. By default it is an error
     /// to have more than one.
@@ -29,6 +32,8 @@ pub struct ReadOptions {
     pub counting: Counting,
     /// The columns of a table.
     pub columns: Columns,
+    /// Read only the rows of a table in which each of these columns has this value, in any letter case.
+    pub row_conditions: Vec<(String, String)>,
     /// How to read a date such as 01/02/2024.
     pub date_order: Option<DateOrder>,
 }
@@ -132,11 +137,13 @@ pub struct WriteOptions {
     pub force: bool,
     /// The annotator in Anafora's file names and ids. The default is `gold`.
     pub annotator: String,
+    /// Count Anafora's offsets in UTF-16 units, as its web pages do, and not in code points, as anaforatools does.
+    pub utf16: bool,
 }
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        Self { force: false, annotator: "gold".into() }
+        Self { force: false, annotator: "gold".into(), utf16: false }
     }
 }
 

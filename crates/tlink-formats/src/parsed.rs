@@ -66,6 +66,10 @@ impl Parsed {
         false
     }
 
+    pub(crate) fn is_declared(&self, id: &str) -> bool {
+        self.lines.contains_key(id)
+    }
+
     /// Records a finding about an annotation that has been declared.
     pub(crate) fn report(&mut self, severity: Severity, id: &str, message: impl Into<String>) {
         self.findings.push(self.finding(severity, id, message));

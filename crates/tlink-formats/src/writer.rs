@@ -1,13 +1,30 @@
 //! Documents to a file or a folder.
 
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use tlink_document::Document;
 
-use crate::{Error, Format, Loss, Result, WriteOptions};
+use crate::losses::Losses;
+use crate::names::FileNames;
+use crate::partial::Partial;
+use crate::{Error, Format, Loss, Result, WriteOptions, anafora, brat, json, validate, xmi};
 
-/// Writes documents one at a time. The output takes its name in [`finish`](Self::finish).
-pub struct Writer(Format);
+/// Writes documents one at a time.
+///
+/// The output grows in `OUT.partial` and takes its name in [`finish`](Self::finish). A writer that is dropped before
+/// that leaves nothing behind.
+pub struct Writer {
+    out: PathBuf,
+    sink: Sink,
+    /// `None` for standard output or a device. It is dropped after the sink's file is closed.
+    partial: Option<Partial>,
+    losses: Losses,
+    documents: usize,
+}
 
 /// What a writer did.
 #[derive(Clone, Debug)]
@@ -19,19 +36,145 @@ pub struct Written {
     pub losses: Vec<Loss>,
 }
 
+enum Sink {
+    Lines(BufWriter<Stream>),
+    Folder { folder: PathBuf, names: FileNames, layout: Layout },
+}
+
+enum Layout {
+    Anafora(WriteOptions),
+    Brat(brat::Configuration),
+    Xmi(xmi::TypeSystem),
+}
+
 impl Writer {
-    /// Starts the output: a file for JSON Lines (`-` is standard output), and a folder otherwise.
-    pub fn create(_out: impl AsRef<Path>, format: Format, _options: &WriteOptions) -> Result<Self> {
-        Ok(Self(format))
+    /// Starts the output. JSON Lines go to a file, gzipped if its name ends in `.gz`, or for `-` to standard output.
+    /// The other formats go to a folder.
+    pub fn create(out: impl AsRef<Path>, format: Format, options: &WriteOptions) -> Result<Self> {
+        let out = out.as_ref();
+        let layout = match format {
+            Format::Jsonl => return Self::lines(out, options),
+            Format::Anafora if !WriteOptions::is_annotator(&options.annotator) => {
+                return Err(Error::invalid(out, None, "an annotator's name is up to 32 letters, digits, - and _"));
+            }
+            Format::Anafora => Layout::Anafora(options.clone()),
+            Format::Brat => Layout::Brat(Default::default()),
+            Format::Xmi => Layout::Xmi(Default::default()),
+            Format::Csv | Format::Text => return Err(Error::NotWritable(format)),
+        };
+        let partial = Partial::create(out, true, options.force)?;
+        let sink = Sink::Folder { folder: partial.content(), names: FileNames::default(), layout };
+        Ok(Self { out: out.into(), sink, partial: Some(partial), losses: Losses::default(), documents: 0 })
     }
 
-    /// Adds a document.
-    pub fn write(&mut self, _document: &Document) -> Result<()> {
-        Err(Error::NotWritable(self.0))
+    fn lines(out: &Path, options: &WriteOptions) -> Result<Self> {
+        let create = |path: &Path| File::create(path).map_err(Error::io(out));
+        let (file, partial): (Box<dyn Write + Send>, _) = if out == Path::new("-") {
+            (Box::new(io::stdout()), None)
+        } else if out.exists() && !out.is_file() && !out.is_dir() {
+            // A pipe or a device must be written to, not replaced.
+            (Box::new(create(out)?), None)
+        } else {
+            let partial = Partial::create(out, false, options.force)?;
+            (Box::new(create(&partial.content())?), Some(partial))
+        };
+        let stream = if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            Stream::Zipped(GzEncoder::new(file, Compression::default()))
+        } else {
+            Stream::Plain(file)
+        };
+        let sink = Sink::Lines(BufWriter::with_capacity(1 << 16, stream));
+        Ok(Self { out: out.into(), sink, partial, losses: Losses::default(), documents: 0 })
+    }
+
+    /// Adds a document. Its spans must lie within its text and its links end on its entities, except that Anafora and
+    /// JSON Lines take annotations with no text at all.
+    pub fn write(&mut self, document: &Document) -> Result<()> {
+        let needs_text = matches!(self.sink, Sink::Folder { layout: Layout::Brat(_) | Layout::Xmi(_), .. });
+        if let Some(fault) = validate::fault(document, needs_text) {
+            return Err(Error::invalid(&self.out, None, format!("cannot write {:?}: {fault}", document.id)));
+        }
+        let losses = &mut self.losses;
+        losses.document.clone_from(&document.id);
+        match &mut self.sink {
+            Sink::Lines(stream) => json::write(document, stream).map_err(Error::io(&self.out))?,
+            Sink::Folder { folder, names, layout } => {
+                let name = names.claim(&document.id, losses);
+                match layout {
+                    Layout::Anafora(options) => {
+                        let folder = folder.join(&name);
+                        fs::create_dir(&folder).map_err(Error::io(&folder))?;
+                        let xml = anafora::write(document, &name, options, losses).map_err(|fault| {
+                            Error::invalid(&self.out, None, format!("cannot write {name:?}: {fault}"))
+                        })?;
+                        save(&folder, &format!("{name}.Temporal-Relation.{}.completed.xml", options.annotator), &xml)?;
+                        // An empty file would pass for the text that these annotations lack.
+                        if !document.text.is_empty() || validate::fault(document, true).is_none() {
+                            save(&folder, &name, &document.text)?;
+                        }
+                    }
+                    Layout::Brat(configuration) => {
+                        save(folder, &format!("{name}.ann"), &brat::write(document, configuration, losses))?;
+                        save(folder, &format!("{name}.txt"), &document.text)?;
+                    }
+                    Layout::Xmi(types) => save(folder, &format!("{name}.xmi"), &xmi::write(document, types, losses))?,
+                }
+            }
+        }
+        self.documents += 1;
+        Ok(())
     }
 
     /// Completes the output and gives it its name.
     pub fn finish(self) -> Result<Written> {
-        Err(Error::NotWritable(self.0))
+        match self.sink {
+            Sink::Lines(stream) => {
+                stream.into_inner().map_err(io::Error::from).and_then(Stream::finish).map_err(Error::io(&self.out))?;
+            }
+            Sink::Folder { folder, layout, .. } => match layout {
+                Layout::Anafora(_) => {}
+                Layout::Brat(configuration) => save(&folder, "annotation.conf", &configuration.to_string())?,
+                Layout::Xmi(types) => save(&folder, "TypeSystem.xml", &types.to_xml())?,
+            },
+        }
+        self.partial.map(Partial::finish).transpose()?;
+        Ok(Written { documents: self.documents, losses: self.losses.list })
+    }
+}
+
+/// Never overwrites, in case the file system takes two names for one, as macOS does with accents.
+fn save(folder: &Path, name: &str, content: &str) -> Result<()> {
+    let path = folder.join(name);
+    File::create_new(&path).and_then(|mut file| file.write_all(content.as_bytes())).map_err(Error::io(&path))
+}
+
+enum Stream {
+    Plain(Box<dyn Write + Send>),
+    Zipped(GzEncoder<Box<dyn Write + Send>>),
+}
+
+impl Stream {
+    fn inner(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Plain(file) => file,
+            Self::Zipped(encoder) => encoder,
+        }
+    }
+
+    fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Plain(mut file) => file.flush(),
+            Self::Zipped(encoder) => encoder.finish()?.flush(),
+        }
+    }
+}
+
+impl Write for Stream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.inner().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner().flush()
     }
 }

@@ -37,6 +37,9 @@ pub struct Input {
     /// The column that holds the patient's id
     #[arg(long, value_name = "NAME")]
     pub patient_column: Option<String>,
+    /// Read only the rows with this value, as in "CATEGORY=Discharge summary"; may be repeated
+    #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = condition)]
+    pub row_conditions: Vec<(String, String)>,
     /// How to read a date such as 01/02/2024: dmy, mdy or ymd
     #[arg(long, value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
@@ -55,6 +58,7 @@ impl Input {
         options.columns.id = self.id_column.clone();
         options.columns.date = self.date_column.clone();
         options.columns.patient = self.patient_column.clone();
+        options.row_conditions = self.row_conditions.clone();
         options.date_order = self.date_order;
         options
     }
@@ -75,4 +79,8 @@ pub fn parsed(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item =
             parsed.findings.iter().for_each(|finding| tracing::warn!("{finding}"));
         }
     }))
+}
+
+fn condition(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(column, value)| (column.into(), value.into())).ok_or("expected COLUMN=VALUE")
 }

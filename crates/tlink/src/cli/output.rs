@@ -24,6 +24,9 @@ pub struct Output {
     /// The annotator in Anafora's file names and ids [default: gold from convert, system from a model]
     #[arg(long, value_name = "NAME", value_parser = annotator)]
     pub annotator: Option<String>,
+    /// Count Anafora's offsets in UTF-16 units, as its web pages do: this matters only after an emoji or the like
+    #[arg(long)]
+    pub write_utf16: bool,
 }
 
 impl Output {
@@ -34,6 +37,7 @@ impl Output {
         }
         let mut options = WriteOptions::default();
         options.force = self.force;
+        options.utf16 = self.write_utf16;
         options.annotator = self.annotator.as_deref().unwrap_or(annotator).into();
         Ok(Writer::create(&self.out, self.to, &options)?)
     }

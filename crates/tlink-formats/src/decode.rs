@@ -1,0 +1,86 @@
+//! Files as UTF-8 text.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::limits::DOCUMENT_BYTES;
+use crate::{Encoding, Error, Result};
+
+pub(crate) const BOM: char = '\u{feff}';
+
+pub(crate) type Bytes = Box<dyn Read + Send>;
+
+fn unzipped(path: &Path) -> Result<Bytes> {
+    let file: Bytes = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(Error::io(path))?)
+    };
+    let mut file = BufReader::new(file);
+    let zipped = file.fill_buf().map_err(Error::io(path))?.starts_with(&[0x1f, 0x8b]);
+    Ok(if zipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
+}
+
+/// A file's bytes, unzipped and transcoded to UTF-8 but not yet checked. A UTF-8 byte-order mark stays.
+pub(crate) fn open(path: &Path, encoding: Encoding) -> Result<Bytes> {
+    let given = (encoding != Encoding::default()).then_some(encoding.0);
+    Ok(Box::new(
+        DecodeReaderBytesBuilder::new().encoding(given).utf8_passthru(true).bom_override(true).build(unzipped(path)?),
+    ))
+}
+
+/// A whole file, with any byte-order mark.
+pub(crate) fn read(path: &Path, encoding: Encoding) -> Result<String> {
+    text(&whole(open(path, encoding)?, path)?, encoding, path, 1).map(String::from)
+}
+
+/// A whole file that declares its own encoding.
+pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>> {
+    whole(unzipped(path)?, path)
+}
+
+fn whole(input: Bytes, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    if bytes.len() > DOCUMENT_BYTES { Err(too_large(path, None)) } else { Ok(bytes) }
+}
+
+/// Checks the size and the encoding of one document's bytes, which start on `line`.
+pub(crate) fn text<'a>(bytes: &'a [u8], encoding: Encoding, path: &Path, line: usize) -> Result<&'a str> {
+    if bytes.len() > DOCUMENT_BYTES {
+        return Err(too_large(path, line));
+    }
+    let fault = match str::from_utf8(bytes) {
+        Err(error) => error.valid_up_to(),
+        // UTF-16 that holds only ASCII would pass for UTF-8.
+        Ok(_) if bytes.len() > 3 && bytes[..4].iter().filter(|&&byte| byte == 0).count() == 2 => 0,
+        Ok(text) if encoding == Encoding::default() => return Ok(text),
+        // The transcoder marks what it cannot decode.
+        Ok(text) => match text.find(char::REPLACEMENT_CHARACTER) {
+            Some(fault) => fault,
+            None => return Ok(text),
+        },
+    };
+    Err(wrong_encoding(encoding, path, line + line_breaks(&bytes[..fault])))
+}
+
+pub(crate) fn without_bom(text: &str) -> &str {
+    text.strip_prefix(BOM).unwrap_or(text)
+}
+
+pub(crate) fn line_breaks(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte == b'\n').count()
+}
+
+pub(crate) fn too_large(path: &Path, line: impl Into<Option<usize>>) -> Error {
+    Error::invalid(path, line, format!("the document is larger than the limit of {} MiB", DOCUMENT_BYTES >> 20))
+}
+
+fn wrong_encoding(encoding: Encoding, path: &Path, line: usize) -> Error {
+    let name = encoding.0.name();
+    Error::invalid(path, line, format!("not {name} text: name its encoding, as in --encoding windows-1252"))
+}

@@ -1,0 +1,123 @@
+//! The files under a path, and what each holds.
+
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use quick_xml::events::Event;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{Encoding, Error, Format, Result, decode, limits, partial};
+
+/// A file, with its name taken apart.
+#[derive(Clone)]
+pub(super) struct File {
+    pub path: PathBuf,
+    pub name: String,
+    /// The name without its extension and `.gz`.
+    pub stem: String,
+    /// In lower case.
+    pub extension: String,
+}
+
+impl File {
+    pub fn new(path: PathBuf) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let split = |name: &str| match name.rsplit_once('.') {
+            Some((stem, extension)) if !stem.is_empty() => (stem.to_owned(), extension.to_lowercase()),
+            _ => (name.to_owned(), String::new()),
+        };
+        let (stem, extension) = match split(&name) {
+            (stem, extension) if extension == "gz" => split(&stem),
+            parts => parts,
+        };
+        Self { path, name, stem, extension }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+    }
+
+    /// The format that the name, or for `.xml` the root element, shows.
+    pub fn format(&self) -> Option<Format> {
+        Some(match self.extension.as_str() {
+            "ann" => Format::Brat,
+            "xmi" => Format::Xmi,
+            "jsonl" | "ndjson" | "json" => Format::Jsonl,
+            "csv" | "tsv" => Format::Csv,
+            "txt" | "text" | "" => Format::Text,
+            "xml" if self.status().is_some() => Format::Anafora,
+            "xml" => match root_element(&self.path).as_deref() {
+                Some("XMI") => Format::Xmi,
+                // The Anafora reader says what is wrong with a file that has no root.
+                Some("data") | None => Format::Anafora,
+                Some(_) => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// `completed` or `inprogress`, and what comes before it, if the name ends as Anafora's do.
+    pub fn status(&self) -> Option<(&str, bool)> {
+        let (rest, status) = self.stem.rsplit_once('.')?;
+        let completed = status.eq_ignore_ascii_case("completed");
+        (completed || status.eq_ignore_ascii_case("inprogress")).then_some((rest, completed))
+    }
+
+    /// Whether it is the kind of file that comes with a corpus and holds no note.
+    pub fn is_companion(&self) -> bool {
+        let stem = self.stem.to_lowercase();
+        matches!(self.extension.as_str(), "conf" | "xml" | "ini" | "db")
+            || ["readme", "license", "licence", "notice", "copying"].contains(&stem.as_str())
+            || stem.starts_with("license-")
+    }
+}
+
+/// The files in a folder and, if `deep`, below it, without what systems and editors leave there.
+pub(super) fn list(folder: &Path, deep: bool) -> Result<Vec<File>> {
+    let walk = WalkDir::new(folder).follow_links(true).max_depth(if deep { usize::MAX } else { 1 });
+    let mut files = Vec::new();
+    for entry in walk.sort_by_file_name().into_iter().filter_entry(|entry| entry.depth() == 0 || !is_litter(entry)) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            // Only the neighbours of one file are wanted, or an editor has left a dangling link as its lock.
+            Err(error) if error.depth() > 0 && (!deep || error.path().is_some_and(is_hidden)) => continue,
+            Err(error) => {
+                let path = error.path().unwrap_or(folder).into();
+                let cause =
+                    error.into_io_error().unwrap_or_else(|| io::Error::other("a link leads back to its own folder"));
+                return Err(Error::Io { path, cause });
+            }
+        };
+        if entry.depth() > limits::FOLDER_DEPTH {
+            let message = format!("folders nest deeper than the limit of {}", limits::FOLDER_DEPTH);
+            return Err(Error::invalid(entry.path(), None, message));
+        } else if entry.file_type().is_file() {
+            files.push(File::new(entry.into_path()));
+        }
+    }
+    Ok(files)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn is_litter(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    is_hidden(entry.path())
+        || name == "__MACOSX"
+        || name.starts_with("~$")
+        || (name.ends_with(".partial") && entry.path().join(partial::MARKER).exists())
+}
+
+fn root_element(path: &Path) -> Option<String> {
+    let start = decode::open(path, Encoding::default()).ok()?.take(1 << 20);
+    let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(start)), Vec::new());
+    loop {
+        match xml.read_event_into(&mut buffer).ok()? {
+            Event::Start(tag) | Event::Empty(tag) => return Some(tag.local_name().as_ref().to_owned()),
+            Event::Eof => return None,
+            _ => buffer.clear(),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Which files under a path are documents, and which belong together.
+
+mod files;
+mod texts;
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use self::files::File;
+use self::texts::Texts;
+use crate::{Error, Finding, Format, ReadOptions, Result, Severity};
+
+/// A file to read.
+pub(crate) struct Source {
+    /// The id of its document, or the stem of the ids that its documents lack.
+    pub id: String,
+    pub path: PathBuf,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    Anafora {
+        text: Option<PathBuf>,
+    },
+    Brat {
+        text: Option<PathBuf>,
+    },
+    Xmi,
+    /// `lines` if the name promises one document a line.
+    Json {
+        lines: bool,
+    },
+    Table,
+    Text,
+    /// Reported in its turn, so that a caller can go on to the other documents.
+    Refused(Error),
+}
+
+impl Content {
+    fn is_annotated(&self) -> bool {
+        !matches!(self, Self::Text | Self::Table | Self::Json { lines: false })
+    }
+}
+
+/// The files to read, in order, and findings about those that are passed over.
+pub(crate) fn sources(path: &Path, options: &ReadOptions) -> Result<(Vec<Source>, Vec<Finding>)> {
+    let is_folder = path != Path::new("-") && fs::metadata(path).map_err(Error::io(path))?.is_dir();
+    let apart = options.text_dir.as_deref().map(|folder| files::list(folder, true)).transpose()?.unwrap_or_default();
+    let mut search = Search {
+        root: path,
+        options,
+        apart: Texts::new(&apart),
+        sources: Vec::new(),
+        filtered: false,
+        findings: Vec::new(),
+    };
+    if is_folder {
+        search.tree()?;
+    } else {
+        search.file(&File::new(path.into()))?;
+    }
+    if search.sources.is_empty() {
+        let hint = match options.format {
+            _ if search.filtered => ": no Anafora file's name matches -x",
+            Some(_) => " in the format that --from names",
+            None => ": expected Anafora or XMI .xml, .xmi, .ann, .jsonl, .json, .csv, .tsv or .txt files",
+        };
+        return Err(Error::NoDocuments { path: path.into(), hint });
+    }
+    Ok((search.sources, search.findings))
+}
+
+struct Search<'a> {
+    root: &'a Path,
+    options: &'a ReadOptions,
+    /// The texts in the folder that the options name.
+    apart: Texts<'a>,
+    sources: Vec<Source>,
+    /// Whether the regular expression has turned a file away.
+    filtered: bool,
+    findings: Vec<Finding>,
+}
+
+impl Search<'_> {
+    fn file(&mut self, file: &File) -> Result<()> {
+        let format = match self.options.format.or_else(|| file.format()) {
+            Some(Format::Text) | None if self.options.format.is_none() && self.options.columns.text.is_some() => {
+                Format::Csv
+            }
+            Some(format) => format,
+            None if file.name == folder_name(file.folder()) => Format::Text,
+            None => {
+                let message = match file.extension.as_str() {
+                    "xml" => "expected Anafora's <data> or XMI's <xmi:XMI> as the root element",
+                    "xlsx" | "xls" | "ods" => "expected CSV or TSV, found a workbook: save the sheet as CSV",
+                    "zip" | "tar" | "tgz" => "expected a file or a folder, found an archive: unpack it",
+                    _ => "the name does not show the format: give it with --from",
+                };
+                return Err(Error::invalid(&file.path, None, message));
+            }
+        };
+        let stand_off = matches!(format, Format::Anafora | Format::Brat);
+        let neighbours = if stand_off { files::list(file.folder(), false)? } else { Vec::new() };
+        let beside = Texts::new(&neighbours);
+        let id = match format {
+            _ if file.path == Path::new("-") => "stdin".into(),
+            Format::Anafora => self.anafora_id(file, &folder_name(file.folder()), &beside, false),
+            _ => plain_id(file),
+        };
+        self.add(id, file, format, &beside);
+        Ok(())
+    }
+
+    fn tree(&mut self) -> Result<()> {
+        let files = files::list(self.root, true)?;
+        let mut folders: BTreeMap<&Path, Vec<&File>> = BTreeMap::new();
+        files.iter().for_each(|file| folders.entry(file.folder()).or_default().push(file));
+        let mut passed: Vec<PathBuf> = folders.iter().flat_map(|(folder, files)| self.folder(folder, files)).collect();
+
+        // Beside annotations, bare notes are lists of ids, metadata or work not yet done, and would pass for negatives.
+        let annotated = self.filtered || self.sources.iter().any(|source| source.content.is_annotated());
+        if annotated && self.options.format.is_none() {
+            let texts: HashSet<PathBuf> = self.sources.iter().filter_map(Source::text).collect();
+            let bare = self.sources.extract_if(.., |source| !source.content.is_annotated());
+            let bare: Vec<_> = bare.map(|source| source.path).filter(|path| !texts.contains(path)).collect();
+            self.pass_over(bare, "with no annotations, beside annotated documents (--from reads one format alone)");
+            passed.retain(|path| !texts.contains(path));
+        }
+        self.pass_over(passed, "in no known format");
+        self.sources.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(())
+    }
+
+    /// Adds one folder's documents, and gives the files that are in no known format.
+    fn folder(&mut self, folder: &Path, files: &[&File]) -> Vec<PathBuf> {
+        let (name, beside) = (folder_name(folder), Texts::new(files.iter().copied()));
+        let wanted = |format| self.options.format.is_none_or(|only| only == format);
+        let formats: Vec<_> = files.iter().map(|&file| (file, file.format())).collect();
+        let of = |format| formats.iter().filter(move |file| file.1 == Some(format)).map(|file| file.0);
+
+        let mut anafora: BTreeMap<String, Vec<&File>> = BTreeMap::new();
+        for file in of(Format::Anafora).filter(|file| wanted(Format::Anafora) && file.name != name) {
+            anafora.entry(self.anafora_id(file, &name, &beside, folder != self.root)).or_default().push(file);
+        }
+        let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(|file| &file.stem).collect();
+        let mut unknown = Vec::new();
+        for &(file, format) in &formats {
+            let is_text = |id| anafora.contains_key(id) || brat.contains(id);
+            let format = format.or((file.name == name).then_some(Format::Text));
+            match format {
+                Some(Format::Anafora) => {}
+                Some(Format::Text) if is_text(&file.stem) => {}
+                _ if anafora.contains_key(&file.name) => {}
+                Some(Format::Text) | None if file.is_companion() => {}
+                Some(format) if self.options.format.is_none_or(|only| only == format) => {
+                    self.add(plain_id(file), file, format, &beside);
+                }
+                // Notes with names such as `1042.note`.
+                None if self.options.format == Some(Format::Text) && of(Format::Text).all(File::is_companion) => {
+                    self.add(file.name.clone(), file, Format::Text, &beside);
+                }
+                None => unknown.push(file.path.clone()),
+                Some(_) => {}
+            }
+        }
+        anafora.into_iter().for_each(|(id, files)| self.choose(id, files, &beside));
+        unknown
+    }
+
+    /// Picks a document's Anafora file, or refuses to.
+    fn choose(&mut self, id: String, mut files: Vec<&File>, beside: &Texts) {
+        files.retain(|file| self.options.xml_name_regex.as_ref().is_none_or(|regex| regex.is_match(&file.name)));
+        self.filtered |= files.is_empty();
+        let unfinished = |file: &File| file.status().is_some_and(|(_, completed)| !completed);
+        if !files.iter().all(|file| unfinished(file)) {
+            for file in files.extract_if(.., |file| unfinished(file)) {
+                let message = "passed over: it is in progress, and the document has a completed file";
+                self.findings.push(Finding::new(Severity::Warning, &file.path, message));
+            }
+        }
+        if files.len() > 1 && !self.options.every_annotation_file {
+            let names = files.iter().map(|file| file.name.clone()).collect();
+            let content = Content::Refused(Error::SeveralFiles { path: files[0].folder().into(), names });
+            return self.sources.push(Source { id, path: files[0].path.clone(), content });
+        }
+        for file in files {
+            if unfinished(file) {
+                self.findings.push(Finding::new(Severity::Warning, &file.path, "read, although it is in progress"));
+            }
+            self.add(id.clone(), file, Format::Anafora, beside);
+        }
+    }
+
+    /// The folder's name if it is a document's folder, and otherwise what the file's name says.
+    fn anafora_id(&self, file: &File, folder: &str, beside: &Texts, nested: bool) -> String {
+        // `<document>.<schema>.<annotator>.<status>.xml`
+        let named = file.status().map(|(rest, _)| rest.rsplitn(3, '.').last().unwrap_or(rest));
+        let own = named.unwrap_or(&file.stem);
+        let has_text = |id| beside.has(id) || self.apart.has(id);
+        let prefixed = file.name.strip_prefix(folder).is_some_and(|rest| rest.starts_with('.'));
+        let in_folder = prefixed || has_text(folder) || (nested && named.is_none());
+        if in_folder && !has_text(own) { folder.into() } else { own.into() }
+    }
+
+    fn add(&mut self, id: String, file: &File, format: Format, beside: &Texts) {
+        let text = || match self.apart.find(&id, file, format)? {
+            None => beside.find(&id, file, format),
+            found => Ok(found),
+        };
+        let content = match format {
+            Format::Anafora => text().map_or_else(Content::Refused, |text| Content::Anafora { text }),
+            Format::Brat => text().map_or_else(Content::Refused, |text| Content::Brat { text }),
+            Format::Xmi => Content::Xmi,
+            Format::Jsonl => Content::Json { lines: matches!(file.extension.as_str(), "jsonl" | "ndjson") },
+            Format::Csv => Content::Table,
+            Format::Text => Content::Text,
+        };
+        self.sources.push(Source { id, path: file.path.clone(), content });
+    }
+
+    fn pass_over(&mut self, paths: Vec<PathBuf>, why: &str) {
+        let message = match &paths[..] {
+            [] => return,
+            [path] => format!("passed over a file {why}: {}", path.display()),
+            [path, ..] => format!("passed over {} files {why}, such as {}", paths.len(), path.display()),
+        };
+        self.findings.push(Finding::new(Severity::Warning, self.root, message));
+    }
+}
+
+impl Source {
+    fn text(&self) -> Option<PathBuf> {
+        match &self.content {
+            Content::Anafora { text } | Content::Brat { text } => text.clone(),
+            _ => None,
+        }
+    }
+}
+
+/// The stem, unless the file is the text in an Anafora folder, whose name may have dots.
+fn plain_id(file: &File) -> String {
+    let whole = file.name != file.stem && file.format().is_none() && file.name == folder_name(file.folder());
+    if whole { file.name.clone() } else { file.stem.clone() }
+}
+
+fn folder_name(folder: &Path) -> String {
+    let resolved = || Some(fs::canonicalize(folder).ok()?.file_name()?.to_owned());
+    folder.file_name().map(Into::into).or_else(resolved).unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,145 @@
+//! One JSON object as a document.
+//!
+//! Keys are read one by one, so that a broken annotation spoils only itself and no message quotes a value.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tlink_document::{Entity, Group, Properties, Relation};
+
+use crate::dates::Dates;
+use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, limits, thyme, validate};
+
+const SPANS: &str = "an array of [begin, end] offsets";
+
+/// The keys of an object that have not been read yet.
+pub(super) struct Object<'a>(BTreeMap<String, &'a RawValue>);
+
+impl<'a> Object<'a> {
+    pub fn parse(json: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(json).map(Self)
+    }
+
+    /// The first few unread keys, for a message.
+    pub fn unread(&self) -> Option<String> {
+        let shown = |key: &String| if key.len() > 32 || key.contains(' ') { "…".into() } else { format!("{key:?}") };
+        (!self.0.is_empty()).then(|| self.0.keys().take(8).map(shown).collect::<Vec<_>>().join(", "))
+    }
+
+    fn take<T: Deserialize<'a>>(&mut self, key: &str, expected: &str) -> Result<Option<T>, String> {
+        let Some(value) = self.0.remove(key) else { return Ok(None) };
+        serde_json::from_str(value.get()).map_err(|_| format!("\"{key}\" is not {expected}"))
+    }
+
+    /// A string, or a number as it is written, since exports give ids as either.
+    fn name(&mut self, key: &str) -> Result<Option<String>, String> {
+        if self.0.get(key).is_some_and(|value| value.get().starts_with(|c: char| c.is_ascii_digit() || c == '-')) {
+            return Ok(self.0.remove(key).map(|number| number.get().into()));
+        }
+        Ok(self.take::<String>(key, "a string")?.filter(|name| !name.is_empty()))
+    }
+
+    fn required(&mut self, key: &str) -> Result<String, String> {
+        self.name(key)?.ok_or_else(|| format!("\"{key}\" is missing"))
+    }
+
+    fn properties(&mut self, key: &str) -> Result<Properties, String> {
+        Ok(self.take(key, "an object of strings")?.unwrap_or_default())
+    }
+}
+
+/// Fills `parsed`, whose id stays if the object has none.
+pub(super) fn document(
+    object: &mut Object,
+    parsed: &mut Parsed,
+    dates: &mut Dates,
+    options: &ReadOptions,
+) -> Result<()> {
+    let (path, line) = (parsed.path.clone(), parsed.line);
+    let invalid = |message: String| Error::invalid(&path, line, message);
+    match object.take::<String>("text", "a string of whole Unicode characters").map_err(invalid)? {
+        Some(text) if !(text.is_empty() && options.allow_missing_text) => parsed.document.text = text,
+        _ if options.allow_missing_text && (object.0.contains_key("entities") || object.0.contains_key("id")) => {
+            parsed.has_text = false;
+        }
+        Some(_) => {}
+        None => return Err(invalid("\"text\" is missing".into())),
+    }
+    if let Some(id) = object.name("id").map_err(invalid)? {
+        parsed.document.id = id;
+    }
+    parsed.document.patient = object.name("patient").map_err(invalid)?;
+    parsed.document.ignored = object.take("ignored", SPANS).map_err(invalid)?.unwrap_or_default();
+    dates.set(&object.name("date").map_err(invalid)?.unwrap_or_default(), parsed)?;
+
+    let (entities, quotes): (_, Vec<_>) =
+        annotations(object, "entities", limits::ENTITIES, parsed, entity)?.into_iter().unzip();
+    parsed.document.entities = entities;
+    parsed.document.relations = annotations(object, "relations", limits::LINKS, parsed, relation)?;
+    parsed.document.groups = annotations(object, "groups", limits::LINKS, parsed, group)?;
+    if parsed.has_text && !quotes.is_empty() {
+        counting::check_quotes(parsed, &quotes, options)?;
+    }
+    Ok(())
+}
+
+fn annotations<T>(
+    object: &mut Object,
+    key: &str,
+    limit: usize,
+    parsed: &mut Parsed,
+    read: fn(String, &mut Object) -> Result<T, String>,
+) -> Result<Vec<T>> {
+    let values = object.take::<Vec<&RawValue>>(key, "an array");
+    let values = values.map_err(|message| Error::invalid(&parsed.path, parsed.line, message))?.unwrap_or_default();
+    validate::within(parsed, values.len(), limit, key)?;
+    let mut annotations = Vec::new();
+    for (place, value) in values.iter().enumerate() {
+        let mut id = format!("{key}[{place}]");
+        let annotation = Object::parse(value.get()).map_err(|_| "expected an object".into()).and_then(|mut object| {
+            if let Some(own) = object.name("id")? {
+                id = own;
+            }
+            read(id.clone(), &mut object)
+        });
+        match annotation {
+            Ok(annotation) => annotations.push(annotation),
+            Err(problem) => parsed.report(Severity::Error, &id, format!("annotation {id} is broken: {problem}")),
+        }
+    }
+    Ok(annotations)
+}
+
+/// An entity and the words that it quotes.
+fn entity(id: String, object: &mut Object) -> Result<(Entity, Option<String>), String> {
+    let mut entity = Entity::new(id, object.required("type")?, []);
+    entity.spans = object.take("spans", SPANS)?.ok_or("\"spans\" is missing")?;
+    entity.properties = object.properties("properties")?;
+    entity.arguments = object.properties("arguments")?;
+    entity.trigger = object.name("trigger")?;
+    entity.category = object.name("category")?;
+    Ok((entity, object.name("text")?))
+}
+
+fn relation(id: String, object: &mut Object) -> Result<Relation, String> {
+    let (kind, label) = match (object.name("type")?, object.name("label")?) {
+        (Some(kind), Some(label)) => (kind, label),
+        (None, Some(label)) => (thyme::link_kind(&label).into(), label),
+        (Some(label), None) if !thyme::is_link_kind(&label) => (thyme::link_kind(&label).into(), label),
+        _ => return Err("\"label\" is missing".into()),
+    };
+    let mut relation = Relation::new(id, kind, label, object.required("source")?, object.required("target")?);
+    relation.score = object.take("score", "a number")?;
+    relation.properties = object.properties("properties")?;
+    relation.set = object.name("set")?;
+    relation.category = object.name("category")?;
+    Ok(relation)
+}
+
+fn group(id: String, object: &mut Object) -> Result<Group, String> {
+    let mut group = Group::new(id, object.required("type")?, object.properties("members")?);
+    group.properties = object.properties("properties")?;
+    group.category = object.name("category")?;
+    Ok(group)
+}

@@ -1,0 +1,60 @@
+//! File names and annotation numbers for output.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::losses::Losses;
+
+/// Leaves room for Anafora's suffixes within the 255 bytes that file systems allow.
+const LONGEST_NAME: usize = 160;
+
+/// Gives each document a name of its own that is safe as one path component on any system.
+#[derive(Default)]
+pub(crate) struct FileNames {
+    /// The names given, in lower case since many file systems ignore case, each with the last suffix tried for it.
+    taken: HashMap<String, usize>,
+}
+
+impl FileNames {
+    pub fn claim(&mut self, id: &str, losses: &mut Losses) -> String {
+        let safe = safe_name(id);
+        losses.add_if(safe != id, "an id that cannot be a file name is changed");
+        let key = safe.to_lowercase();
+        let mut name = safe.clone();
+        if let Some(mut suffix) = self.taken.get(&key).copied() {
+            while self.taken.contains_key(&name.to_lowercase()) {
+                suffix += 1;
+                name = format!("{safe}-{suffix}");
+            }
+            self.taken.insert(key, suffix);
+            losses.add("an id that an earlier document has is given a suffix, such as -2");
+        }
+        self.taken.insert(name.to_lowercase(), 1);
+        name
+    }
+}
+
+fn safe_name(id: &str) -> String {
+    // `@` separates the parts of an Anafora id.
+    let mut name = id.replace(|c: char| c.is_control() || "/\\:*?\"<>|@\u{fffe}\u{ffff}".contains(c), "_");
+    name.truncate(name.floor_char_boundary(LONGEST_NAME));
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    let reserved = matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "__MACOSX")
+        || port.is_some_and(|number| matches!(number.as_bytes(), [b'0'..=b'9']));
+    if stem.is_empty() || reserved || name.starts_with(char::is_whitespace) {
+        name.insert(0, '_');
+    }
+    if name.ends_with(|c: char| c == '.' || c.is_whitespace()) {
+        name.push('_');
+    }
+    name
+}
+
+/// A different number for each id: the first number in the id if that is free, so that `12@e@…` becomes `T12`.
+pub(crate) fn numbers<'a>(ids: impl Iterator<Item = &'a str>) -> Vec<u32> {
+    let own = |id: &str| id.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok();
+    let mut taken = HashSet::new();
+    let kept: Vec<Option<u32>> = ids.map(|id| own(id).filter(|&number| taken.insert(number))).collect();
+    let mut free = (1..).filter(|number| !taken.contains(number));
+    kept.into_iter().filter_map(|number| number.or_else(|| free.next())).collect()
+}

@@ -1,0 +1,115 @@
+//! Output that takes its name only when it is whole.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// Marks a folder as ours to clear, and is locked while a run uses it.
+pub(crate) const MARKER: &str = ".tlink-partial";
+
+/// The working folder inside an output folder that exists, which may be a mount point or `.`.
+const INSIDE: &str = ".partial";
+
+/// A working folder, removed when this is dropped.
+pub(crate) struct Partial {
+    out: PathBuf,
+    folder: PathBuf,
+    lock: Option<File>,
+}
+
+impl Partial {
+    /// Makes room for `out`, which is to be a folder or a file.
+    pub fn create(given: &Path, is_folder: bool, force: bool) -> Result<Self> {
+        // Links are followed, so that the rename stays on one file system.
+        let out = fs::canonicalize(given).unwrap_or_else(|_| given.components().collect());
+        if out.exists() && out.is_dir() != is_folder {
+            let message = if is_folder { "expected a folder, found a file" } else { "expected a file, found a folder" };
+            return Err(Error::invalid(given, None, message));
+        }
+        let occupied = if out.is_dir() { holds_more_than(&out, INSIDE)? } else { out.exists() };
+        if occupied && !force {
+            return Err(Error::Exists { path: given.into() });
+        } else if !out.is_dir() && out.file_name().is_none() {
+            return Err(Error::invalid(given, None, "expected a name for the output"));
+        }
+        let folder = if out.is_dir() { out.join(INSIDE) } else { out.with_added_extension("partial") };
+        let lock = lock(&folder)?;
+        let partial = Self { out, folder, lock: Some(lock) };
+        // A run that was killed may have left some.
+        let content = partial.content();
+        if content.exists() {
+            if content.is_dir() { fs::remove_dir_all(&content) } else { fs::remove_file(&content) }
+                .map_err(Error::io(&content))?;
+        }
+        if is_folder {
+            fs::create_dir(&content).map_err(Error::io(&content))?;
+        }
+        Ok(partial)
+    }
+
+    /// The file or folder to write.
+    pub fn content(&self) -> PathBuf {
+        self.folder.join("output")
+    }
+
+    /// Gives the content its name.
+    pub fn finish(self) -> Result<()> {
+        let mut moves = Vec::new();
+        plan(self.content(), self.out.clone(), &mut moves)?;
+        moves.iter().try_for_each(|(from, to)| fs::rename(from, to).map_err(Error::io(to)))
+    }
+}
+
+impl Drop for Partial {
+    fn drop(&mut self) {
+        // Windows does not remove an open file. What cannot be removed now is cleared by the next run.
+        drop(self.lock.take());
+        fs::remove_dir_all(&self.folder).ok();
+    }
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let marker = folder.join(MARKER);
+    if folder.is_symlink()
+        || (folder.exists() && !marker.exists() && (!folder.is_dir() || holds_more_than(folder, MARKER)?))
+    {
+        return Err(Error::invalid(folder, None, "this name is needed for unfinished output: move what is there"));
+    }
+    fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let file = File::create(&marker).map_err(Error::io(&marker))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Error::invalid(folder, None, "another run is writing this output")),
+        // Some network file systems have no locks.
+        _ => Ok(file),
+    }
+}
+
+fn holds_more_than(folder: &Path, name: &str) -> Result<bool> {
+    let mut entries = fs::read_dir(folder).map_err(Error::io(folder))?;
+    Ok(entries.any(|entry| !entry.is_ok_and(|entry| entry.file_name() == name)))
+}
+
+/// Lists the renames that merge `from` into `to`, so that a clash is found before anything has moved.
+fn plan(from: PathBuf, to: PathBuf, moves: &mut Vec<(PathBuf, PathBuf)>) -> Result<()> {
+    match fs::symlink_metadata(&to) {
+        Ok(there) if there.is_dir() != from.is_dir() => {
+            return Err(Error::invalid(&to, None, "a file and a folder cannot replace each other: move this one"));
+        }
+        Ok(there) if there.is_dir() => {
+            for entry in
+                fs::read_dir(&from).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(Error::io(&from))?
+            {
+                plan(entry.path(), to.join(entry.file_name()), moves)?;
+            }
+        }
+        Ok(there) if there.is_file() => {
+            // Notes that only their owner could read stay so.
+            fs::set_permissions(&from, there.permissions()).map_err(Error::io(&from))?;
+            moves.push((from, to));
+        }
+        _ => moves.push((from, to)),
+    }
+    Ok(())
+}
