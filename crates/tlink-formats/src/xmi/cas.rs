@@ -28,6 +28,8 @@ pub(super) struct Structure {
     /// The name of its type within the package.
     pub name: String,
     pub line: usize,
+    /// How many structures come before it.
+    pub place: usize,
     /// Sorted by name, each with its place in the file.
     features: Vec<(String, usize, String)>,
 }
@@ -43,6 +45,8 @@ pub(super) enum Package {
     Ctakes,
     /// Our entities and links.
     Native,
+    /// Our groups.
+    NativeGroup,
     /// Our records about the document.
     NativeDocument,
     /// Any other, such as the custom layers of WebAnno.
@@ -64,6 +68,7 @@ impl Package {
             | ("webanno/custom", "METADATA") => Self::Bookkeeping,
             ("de/tudarmstadt/ukp/dkpro/core/api/segmentation/type", "Token" | "Sentence" | "Paragraph") => Self::Syntax,
             ("tlink/entity" | "tlink/link", _) => Self::Native,
+            ("tlink/group", _) => Self::NativeGroup,
             ("tlink/document", _) => Self::NativeDocument,
             _ => Self::Other,
         }
@@ -74,8 +79,9 @@ impl Cas {
     pub fn parse(xml: &str, path: &Path) -> Result<Self> {
         let mut parser = Parser::new(xml);
         let structures = parser.structures().map_err(|message| Error::invalid(path, parser.line(), message))?;
-        // In reverse, so that the first structure with an id keeps it.
-        let places = structures.iter().enumerate().rev().map(|(place, it)| (it.id.clone(), place)).collect();
+        // An id belongs to the first annotation that has it, or else to the first other structure.
+        let (annotations, records): (Vec<_>, Vec<_>) = structures.iter().rev().partition(|it| it.is_annotation());
+        let places = records.into_iter().chain(annotations).map(|it| (it.id.clone(), it.place)).collect();
         Ok(Self { structures, places })
     }
 
@@ -195,7 +201,7 @@ impl<'a> Parser<'a> {
             return Err(TOO_LONG);
         }
         features.sort_unstable();
-        Ok(Structure { id, package, name, line, features })
+        Ok(Structure { id, package, name, line, place, features })
     }
 
     /// Reads up to the next start tag, or to the end of the open element, adding the text on the way to `text`.

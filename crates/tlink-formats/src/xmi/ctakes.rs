@@ -1,9 +1,9 @@
 //! cTAKES' mentions and relations, which keep their details in separate records.
 
-use tlink_document::Properties;
+use tlink_document::{Entity, Properties};
 
 use super::cas::{Cas, Structure};
-use super::read::{Link, Mention};
+use super::read::Link;
 
 /// The features of an `EventProperties` record, and THYME's names for them.
 const EVENT_PROPERTIES: [(&str, &str); 6] = [
@@ -18,7 +18,7 @@ const EVENT_PROPERTIES: [(&str, &str); 6] = [
 /// What the assertion annotators say of any mention. cTAKES writes every feature, set or not.
 const ASSERTIONS: [&str; 5] = ["subject", "uncertainty", "conditional", "generic", "historyOf"];
 
-pub(super) fn mention(cas: &Cas, structure: &Structure) -> Mention {
+pub(super) fn entity(cas: &Cas, structure: &Structure) -> Entity {
     let mut properties = Properties::default();
     let details = cas.follow(structure, "event").and_then(|event| cas.follow(event, "properties"));
     let kind = match (structure.name.as_str(), structure.word("timeClass")) {
@@ -50,7 +50,7 @@ pub(super) fn mention(cas: &Cas, structure: &Structure) -> Mention {
     cuis.sort_unstable();
     cuis.dedup();
     cuis.into_iter().for_each(|cui| properties.push("CUI", cui));
-    Mention { kind: kind.into(), properties }
+    structure.to_entity(kind, properties)
 }
 
 fn polarity(structure: &Structure) -> Option<&'static str> {

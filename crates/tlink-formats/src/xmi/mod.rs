@@ -7,7 +7,8 @@ mod native;
 mod read;
 mod type_system;
 mod webanno;
+mod write;
 
-pub(crate) use native::write;
 pub(crate) use read::read;
 pub(crate) use type_system::TypeSystem;
+pub(crate) use write::write;

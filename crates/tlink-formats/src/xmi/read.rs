@@ -8,29 +8,31 @@ use super::cas::{Cas, Package, Structure};
 use super::{ctakes, native, webanno};
 use crate::{Error, Parsed, Result, Severity};
 
-/// An entity, but for its span.
-pub(super) struct Mention {
-    pub kind: String,
-    pub properties: Properties,
+impl Structure {
+    /// The entity that this stands for, still without its spans.
+    pub(super) fn to_entity(&self, kind: &str, properties: Properties) -> Entity {
+        let mut entity = Entity::new(native::id(self), kind, []);
+        entity.properties = properties;
+        entity
+    }
 }
 
-/// A link whose ends are the `xmi:id`s that the file gives, if it gives them.
+/// A link whose ends are still the `xmi:id`s that the file gives, if it gives them.
 pub(super) struct Link<'c> {
-    pub id: String,
-    pub line: usize,
-    pub kind: String,
-    pub label: &'c str,
-    pub source: Option<&'c str>,
-    pub target: Option<&'c str>,
-    pub score: Option<f32>,
-    pub properties: Properties,
+    pub relation: Relation,
+    record: &'c Structure,
+    ends: [Option<&'c str>; 2],
 }
 
 impl<'c> Link<'c> {
     /// The link that `record` stands for.
-    pub fn new(record: &Structure, kind: &str, label: &'c str, [source, target]: [Option<&'c str>; 2]) -> Self {
-        let (id, line, properties) = (record.id.clone(), record.line, Properties::default());
-        Self { id, line, kind: kind.into(), label, source, target, score: None, properties }
+    pub fn new(record: &'c Structure, kind: &str, label: &str, ends: [Option<&'c str>; 2]) -> Self {
+        Self { relation: Relation::new(native::id(record), kind, label, "", ""), record, ends }
+    }
+
+    pub fn with_id(mut self, id: String) -> Self {
+        self.relation.id = id;
+        self
     }
 }
 
@@ -59,22 +61,20 @@ pub(crate) fn read(content: &str, parsed: &mut Parsed) -> Result<()> {
     }));
     let chained = webanno::chains(&cas, &structures, &mut links);
     // cTAKES' links belong to no view but through their ends.
-    links.retain(|link| !link.source.and_then(|id| cas.get(id)).is_some_and(in_other_view));
-    links.sort_by_key(|link| link.line);
+    links.retain(|link| !link.ends[0].and_then(|id| cas.get(id)).is_some_and(in_other_view));
+    links.sort_by_key(|link| link.record.place);
 
-    let ends: HashSet<_> = links.iter().flat_map(|link| [link.source, link.target]).flatten().collect();
+    let ends: HashSet<_> = links.iter().flat_map(|link| link.ends).flatten().collect();
     for structure in structures.iter().filter(|it| it.is_annotation() && !webanno::is_relation(it)) {
-        let mention = match structure.package {
-            Package::Native => native::mention(structure),
-            Package::Ctakes => ctakes::mention(&cas, structure),
-            Package::Other => webanno::mention(structure, &slots, chained.contains(structure.id.as_str())),
+        let entity = match structure.package {
+            Package::Native => native::entity(structure),
+            Package::Ctakes => ctakes::entity(&cas, structure),
+            Package::Other => webanno::entity(structure, &slots, chained.contains(structure.id.as_str())),
             // A dependency parse links tokens, which are otherwise not worth keeping.
-            _ if ends.contains(structure.id.as_str()) => {
-                Mention { kind: structure.name.clone(), properties: Properties::default() }
-            }
+            _ if ends.contains(structure.id.as_str()) => structure.to_entity(&structure.name, Properties::default()),
             _ => continue,
         };
-        add_entity(structure, mention, &index, parsed);
+        add_entity(structure, entity, &index, parsed);
     }
     links.into_iter().for_each(|link| add_link(link, &cas, parsed));
     parsed.document.text = text.into();
@@ -94,15 +94,14 @@ fn choose_sofa(cas: &Cas) -> Option<&Structure> {
     sofas.min_by_key(|sofa| (!annotated.contains(sofa.id.as_str()), sofa.get("sofaID") != Some("_InitialView")))
 }
 
-fn add_entity(structure: &Structure, Mention { kind, properties }: Mention, index: &TextIndex, parsed: &mut Parsed) {
+fn add_entity(structure: &Structure, mut entity: Entity, index: &TextIndex, parsed: &mut Parsed) {
     let id = native::id(structure);
     if !parsed.declare(id, structure.line) {
         return;
     }
     match spans(structure, index) {
         Ok(spans) => {
-            let mut entity = Entity::new(id, kind, spans);
-            entity.properties = properties;
+            entity.spans = spans;
             parsed.document.entities.push(entity);
         }
         Err(fault) => parsed.report(Severity::Error, id, format!("entity {id} {fault}")),
@@ -123,17 +122,15 @@ pub(super) fn spans(structure: &Structure, index: &TextIndex) -> Result<Vec<Span
     native::fragments(structure).unwrap_or_else(whole).into_iter().map(span).collect()
 }
 
-fn add_link(link: Link, cas: &Cas, parsed: &mut Parsed) {
-    let Link { id, line, kind, label, source, target, score, properties } = link;
-    if !parsed.declare(&id, line) {
+fn add_link(Link { mut relation, record, ends }: Link, cas: &Cas, parsed: &mut Parsed) {
+    let id = &relation.id;
+    if !parsed.declare(id, record.line) {
         return;
     }
-    let (Some(source), Some(target)) = (source, target) else {
-        let end = if source.is_none() { "source" } else { "target" };
-        return parsed.report(Severity::Error, &id, format!("link {id} has no {end}"));
+    let [Some(source), Some(target)] = ends else {
+        let end = if ends[0].is_none() { "source" } else { "target" };
+        return parsed.report(Severity::Error, id, format!("link {id} has no {end}"));
     };
-    let [source, target] = [source, target].map(|end| cas.get(end).map_or(end, native::id));
-    let mut relation = Relation::new(id, kind, label, source, target);
-    (relation.score, relation.properties) = (score, properties);
+    [relation.source, relation.target] = [source, target].map(|end| cas.get(end).map_or(end, native::id).into());
     parsed.document.relations.push(relation);
 }

@@ -1,6 +1,6 @@
 //! The description of our types that UIMA needs in order to load the files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 
 /// The packages of our types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -8,6 +8,7 @@ pub(super) enum Family {
     Document,
     Entity,
     Link,
+    Group,
 }
 
 impl Family {
@@ -17,6 +18,7 @@ impl Family {
             Self::Document => "document",
             Self::Entity => "entity",
             Self::Link => "link",
+            Self::Group => "group",
         }
     }
 
@@ -26,6 +28,7 @@ impl Family {
             Self::Document => ANNOTATION,
             Self::Entity => "tlink.Entity",
             Self::Link => "tlink.Link",
+            Self::Group => "tlink.Group",
         }
     }
 
@@ -33,10 +36,13 @@ impl Family {
     fn inherited(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Document => &[],
-            Self::Entity => &[("id", STRING), ("fragments", STRING)],
+            Self::Entity => &[("id", STRING), ("parentsType", STRING), ("fragments", STRING), ("trigger", STRING)],
+            Self::Group => &[("id", STRING), ("parentsType", STRING)],
             Self::Link => &[
                 ("id", STRING),
+                ("parentsType", STRING),
                 ("label", STRING),
+                ("equivalence", STRING),
                 ("Governor", "tlink.Entity"),
                 ("Dependent", "tlink.Entity"),
                 // As a float, a missing score would come back from Java as 0.
@@ -52,22 +58,30 @@ const STRING: &str = "uima.cas.String";
 /// The types that the documents written so far use.
 #[derive(Debug, Default)]
 pub(crate) struct TypeSystem {
-    types: BTreeMap<(Family, String), BTreeSet<String>>,
+    /// Each type's features, numbered by first use. A tool that saves a file again writes them in the order in which
+    /// they are declared, and the values of a repeated property must stay in theirs.
+    types: BTreeMap<(Family, String), HashMap<String, usize>>,
 }
 
 impl TypeSystem {
     /// Notes a type and some of its features. The names must be valid in UIMA, so they need no escaping.
     pub(super) fn add<'a>(&mut self, family: Family, name: &str, features: impl Iterator<Item = &'a str>) {
         let own = features.filter(|feature| family.inherited().iter().all(|(name, _)| name != feature));
-        self.types.entry((family, name.into())).or_default().extend(own.map(String::from));
+        let known = self.types.entry((family, name.into())).or_default();
+        for feature in own {
+            let place = known.len();
+            known.entry(feature.into()).or_insert(place);
+        }
     }
 
     /// The content of `TypeSystem.xml`.
     pub(crate) fn to_xml(&self) -> String {
-        let supertypes = [Family::Entity, Family::Link]
+        let supertypes = [Family::Entity, Family::Link, Family::Group]
             .map(|family| describe(family.supertype(), ANNOTATION, family.inherited().iter().copied()));
         let types = self.types.iter().map(|((family, name), features)| {
-            let features = features.iter().map(|feature| (feature.as_str(), STRING));
+            let mut features: Vec<_> = features.iter().collect();
+            features.sort_by_key(|(_, place)| **place);
+            let features = features.into_iter().map(|(feature, _)| (feature.as_str(), STRING));
             describe(&format!("tlink.{}.{name}", family.package()), family.supertype(), features)
         });
         let types: String = supertypes.into_iter().chain(types).collect();

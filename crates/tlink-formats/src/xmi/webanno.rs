@@ -2,16 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tlink_document::Properties;
+use tlink_document::{Entity, Properties};
 
 use super::cas::{Cas, Package, Structure};
-use super::read::{Link, Mention};
+use super::read::Link;
 
 /// The features of a relation layer that may hold its label, best first, in any letter case.
 const LABELS: [&str; 6] = ["label", "type", "relType", "relationType", "DependencyType", "value"];
 
 /// A span layer's annotation. The temporal layers get THYME's names and values.
-pub(super) fn mention(structure: &Structure, slots: &Slots, in_chain: bool) -> Mention {
+pub(super) fn entity(structure: &Structure, slots: &Slots, in_chain: bool) -> Entity {
     let mut properties = Properties::default();
     for (name, value) in structure.features() {
         let is_link = slots.holds(structure, name) || (in_chain && matches!(name, "next" | "referenceRelation"));
@@ -28,7 +28,7 @@ pub(super) fn mention(structure: &Structure, slots: &Slots, in_chain: bool) -> M
             (name, value) => properties.push(name, value),
         }
     }
-    Mention { kind: structure.name.clone(), properties }
+    structure.to_entity(&structure.name, properties)
 }
 
 fn thyme_name(layer: &str, feature: &str) -> Option<&'static str> {
@@ -67,13 +67,16 @@ pub(super) fn relation(structure: &Structure) -> Option<Link<'_>> {
     let mut features: Vec<_> = structure.features().filter(is_kept).collect();
     let named = LABELS.iter().find_map(|label| features.iter().position(|(name, _)| name.eq_ignore_ascii_case(label)));
     let label = named.or((features.len() == 1).then_some(0)).map_or(&*structure.name, |place| features.remove(place).1);
-    let link = Link::new(structure, &structure.name, label, ends(structure));
-    Some(Link { properties: features.into_iter().collect(), ..link })
+    let mut link = Link::new(structure, &structure.name, label, ends(structure));
+    link.relation.properties = features.into_iter().collect();
+    Some(link)
 }
 
 /// The features that list links: each id in one names a record with a `role` and a `target`.
 pub(super) struct Slots<'c> {
     cas: &'c Cas,
+    /// Apart from the annotations, because files of E3C give a record and an annotation the same id.
+    records: HashMap<&'c str, &'c Structure>,
     /// By layer and feature.
     features: HashSet<(&'c str, &'c str)>,
 }
@@ -88,7 +91,9 @@ impl<'c> Slots<'c> {
                 values.entry((host.name.as_str(), name)).or_default().extend(value.split_ascii_whitespace());
             }
         }
-        let record = |id: &str| cas.get(id).filter(|it| is_slot_record(it));
+        let records = cas.structures.iter().rev().filter(|it| is_slot_record(it));
+        let records: HashMap<_, _> = records.map(|record| (record.id.as_str(), record)).collect();
+        let record = |id: &str| records.get(id);
         let (mut features, mut claimed) = (HashSet::new(), HashSet::new());
         for (&(layer, name), ids) in &values {
             let type_name = format!("{layer}{name}Link");
@@ -101,7 +106,7 @@ impl<'c> Slots<'c> {
         }
         let is_unclaimed = |id: &&str| record(id).is_some() && !claimed.contains(id);
         features.extend(values.iter().filter(|(_, ids)| ids.iter().all(is_unclaimed)).map(|(&key, _)| key));
-        Self { cas, features }
+        Self { cas, records, features }
     }
 
     fn holds(&self, host: &Structure, feature: &str) -> bool {
@@ -114,20 +119,28 @@ impl<'c> Slots<'c> {
         for host in hosts.iter().filter(|it| it.package == Package::Other && it.is_annotation()) {
             for (name, ids) in host.features().filter(|(name, _)| self.holds(host, name)) {
                 let kind = if name == "timexLink" { "TLINK" } else { name };
-                links.extend(ids.split_ascii_whitespace().filter(|&id| id != "0").map(|id| match self.cas.get(id) {
-                    Some(record) if is_slot_record(record) => {
-                        let label = record.word("role").unwrap_or(kind);
-                        Link::new(record, kind, label, [Some(&host.id), record.reference("target")])
-                    }
-                    _ => Link { id: id.into(), ..Link::new(host, kind, kind, [Some(&host.id), None]) },
-                }));
+                links.extend(ids.split_ascii_whitespace().filter(|&id| id != "0").map(|id| self.link(host, kind, id)));
             }
         }
         let lists = self.cas.structures.iter().flat_map(|it| it.features().filter(|(name, _)| self.holds(it, name)));
         let listed: HashSet<_> = lists.flat_map(|(_, ids)| ids.split_ascii_whitespace()).collect();
-        let unlisted = self.cas.structures.iter().filter(|it| is_slot_record(it) && !listed.contains(it.id.as_str()));
+        let is_listed =
+            |it: &Structure| listed.contains(it.id.as_str()) && self.records[it.id.as_str()].place == it.place;
+        let unlisted = self.cas.structures.iter().filter(|it| is_slot_record(it) && !is_listed(it));
         links.extend(unlisted.map(|record| Link::new(record, "", "", [None, record.reference("target")])));
         links
+    }
+
+    fn link(&self, host: &'c Structure, kind: &str, id: &str) -> Link<'c> {
+        let record = self.records.get(id).copied();
+        let label = record.and_then(|record| record.word("role")).unwrap_or(kind);
+        let target = record.and_then(|record| record.reference("target"));
+        let link = Link::new(record.unwrap_or(host), kind, label, [Some(&host.id), target]);
+        link.with_id(if self.cas.get(id).is_some_and(Structure::is_annotation) {
+            format!("{id}-link")
+        } else {
+            id.into()
+        })
     }
 }
 
@@ -146,7 +159,7 @@ pub(super) fn chains<'c>(cas: &'c Cas, structures: &[&'c Structure], links: &mut
             if let Some(target) = member.reference("next") {
                 let label = member.word("referenceRelation").unwrap_or("next");
                 let link = Link::new(member, &chain.name, label, [Some(&member.id), Some(target)]);
-                links.push(Link { id: format!("{}-next", member.id), ..link });
+                links.push(link.with_id(format!("{}-next", member.id)));
             }
             next = cas.follow(member, "next");
         }
