@@ -1,6 +1,6 @@
 //! Scoring the links of one document against another's.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use serde::{Deserialize, Serialize};
 use tlink_document::{Document, Entity, Relation, Span};
 
@@ -33,7 +33,8 @@ pub struct Measure {
     pub kind: Option<String>,
     /// The labels to score, or none for all. Closure infers from these labels alone.
     pub labels: Vec<String>,
-    /// The labels that have no direction. Only [`Scorer::Exact`] reads this.
+    /// The labels that have no direction, besides any that the reference has in a [set](Relation::set).
+    /// Only [`Scorer::Exact`] reads this.
     pub undirected: Vec<String>,
 }
 
@@ -57,8 +58,10 @@ impl Measure {
             sides.iter_mut().for_each(scienceie::normalise);
         }
         let mut entities = Numbering::default();
-        let [ours, theirs] =
-            sides.each_ref().map(|links| links.iter().map(|link| self.edge(link, &mut entities)).collect::<Vec<_>>());
+        let undirected = self.undirected_labels(reference);
+        let [ours, theirs] = sides
+            .each_ref()
+            .map(|links| links.iter().map(|link| self.edge(link, &undirected, &mut entities)).collect::<Vec<_>>());
         let verdicts = match self.scorer {
             Scorer::Closure => closure::verdicts(&ours, &theirs),
             Scorer::Exact | Scorer::ScienceIe => edge::exact_verdicts(&ours, &theirs),
@@ -95,11 +98,21 @@ impl Measure {
             .collect()
     }
 
-    fn edge<'a>(&self, link: &Link<'a>, entities: &mut Numbering<(&'a [Span], &'a str)>) -> Edge<'a> {
+    fn undirected_labels<'a>(&'a self, reference: &'a Document) -> HashSet<&'a String> {
+        let in_sets = reference.relations.iter().filter(|link| link.set.is_some()).map(|link| &link.label);
+        if self.scorer == Scorer::Exact { self.undirected.iter().chain(in_sets).collect() } else { HashSet::default() }
+    }
+
+    fn edge<'a>(
+        &self,
+        link: &Link<'a>,
+        undirected: &HashSet<&String>,
+        entities: &mut Numbering<(&'a [Span], &'a str)>,
+    ) -> Edge<'a> {
         let [mut source, mut target] = [link.source, link.target].map(|entity| {
             entities.number((&entity.spans, if self.scorer == Scorer::ScienceIe { &entity.kind } else { "" }))
         });
-        if self.scorer == Scorer::Exact && source > target && self.undirected.contains(&link.relation.label) {
+        if source > target && undirected.contains(&link.relation.label) {
             std::mem::swap(&mut source, &mut target);
         }
         Edge { source, label: &link.relation.label, target }

@@ -10,7 +10,8 @@ const SYNONYM: &str = "Synonym-of";
 
 /// Keeps the task's two relations, orders each pair of synonyms, and moves hyponym links from its first to its second.
 pub(crate) fn normalise(links: &mut Vec<Link>) {
-    links.retain(|link| [HYPONYM, SYNONYM].contains(&link.relation.label.as_str()));
+    // Of a `*` line, the official script reads only the first two members.
+    links.retain(|link| [HYPONYM, SYNONYM].contains(&link.relation.label.as_str()) && !link.relation.is_implied());
     let mut pairs = Vec::new();
     for link in links.iter_mut().filter(|link| link.relation.label == SYNONYM) {
         if start_as_text(link.source) > start_as_text(link.target) {

@@ -97,6 +97,15 @@ fn scienceie_applies_synonyms_in_order_and_compares_types() {
 }
 
 #[test]
+fn a_set_has_no_direction_and_scienceie_reads_only_its_first_pair() {
+    let mut reference = linked(&[(1, "Synonym-of", 3), (1, "Synonym-of", 5), (3, "Synonym-of", 5)]);
+    reference.relations.iter_mut().for_each(|link| link.set = Some("r0".into()));
+    let predicted = linked(&[(3, "Synonym-of", 1), (5, "Synonym-of", 3)]);
+    assert_eq!(Measure::new(Scorer::Exact).score(&reference, &predicted).total(), Counts::new(3, 2, 2, 2));
+    assert_eq!(Measure::new(Scorer::ScienceIe).score(&reference, &predicted).total(), Counts::new(1, 2, 1, 1));
+}
+
+#[test]
 fn scores_add_up_and_average() {
     let measure = Measure::default();
     let documents = [([(0, "A", 5)], [(0, "A", 5)]), ([(0, "B", 5)], [(0, "A", 5)])];

@@ -51,6 +51,8 @@ pub(super) enum Value<'a> {
 impl<'a> From<&'a Data> for Annotations<'a> {
     fn from(data: &'a Data) -> Self {
         let mut all = Self::with_capacity(data.entities.len() + data.relations.len());
+        let lists = data.entities.iter().map(|e| &e.properties).chain(data.relations.iter().map(|r| &r.properties));
+        all.properties.reserve_exact(lists.map(|list| list.len()).sum());
         for entity in &data.entities {
             let place = match entity.invalid_span {
                 None => Place::Spans(entity.spans.iter().map(|span| Span::new(span.begin, span.end)).collect()),
@@ -67,10 +69,14 @@ impl<'a> From<&'a Data> for Annotations<'a> {
 
 impl<'a> From<&'a Document> for Annotations<'a> {
     fn from(document: &'a Document) -> Self {
-        let mut all = Self::with_capacity(document.entities.len() + document.relations.len());
+        let mut all = Self::with_capacity(document.entities.len() + document.relations.len() + document.groups.len());
         all.ignored = &document.ignored;
         for entity in &document.entities {
-            all.push(&entity.id, &entity.kind, 0, Place::Spans(Cow::Borrowed(&entity.spans)), entity.properties.iter());
+            let properties = entity.properties.iter().chain(entity.arguments.iter());
+            all.push(&entity.id, &entity.kind, 0, Place::Spans(Cow::Borrowed(&entity.spans)), properties);
+        }
+        for group in &document.groups {
+            all.push(&group.id, &group.kind, 0, Place::Arguments, group.properties.iter().chain(group.members.iter()));
         }
         for link in &document.relations {
             let ends = [("Source", link.source.as_str()), ("Type", &link.label), ("Target", &link.target)];
