@@ -2,6 +2,8 @@
 
 mod check;
 mod convert;
+mod evaluate;
+mod evaluate_peers;
 
 /// The binary under test.
 fn tlink() -> assert_cmd::Command {

@@ -2,6 +2,7 @@
 
 mod check;
 mod convert;
+mod evaluate;
 mod input;
 mod log;
 mod output;
@@ -22,6 +23,7 @@ struct Cli {
 enum Command {
     Check(check::Check),
     Convert(convert::Convert),
+    Evaluate(Box<evaluate::Evaluate>),
 }
 
 /// The flags that every command takes.
@@ -68,6 +70,7 @@ pub fn run() -> anyhow::Result<Outcome> {
     match command {
         Command::Check(command) => command.run(),
         Command::Convert(command) => command.run(),
+        Command::Evaluate(command) => command.run(),
     }
 }
 

@@ -1,0 +1,279 @@
+//! Scores links by label, with subsets, significance and a sample of errors.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Args};
+use serde::Deserialize;
+use serde::de::value::{Error as NameError, StringDeserializer};
+use tlink_document::Document;
+use tlink_eval::anafora::Side;
+use tlink_eval::{
+    Bootstrap, Counts, ErrorRules, Frequencies, Judgement, Link, Measure, Scorer, Scores, Wording, is_temporal,
+    paired_t_test, sample,
+};
+use tlink_formats::ReadOptions;
+
+use super::Evaluate;
+use super::corpus::{self, Entry};
+use super::findings::{Difference, End, Findings, Mistake, System, strict_row};
+use super::rows::Row;
+use crate::cli::{Usage, input};
+
+/// Any of these flags replaces anaforatools' table with one by label.
+#[derive(Args)]
+#[command(next_help_heading = "Links by label")]
+pub struct Study {
+    /// Print a row for each label of link, with micro and macro averages
+    #[arg(long)]
+    by_label: bool,
+    /// When a link counts as right [default: exact]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = scorer())]
+    scorer: Option<Scorer>,
+    /// Score only these labels
+    #[arg(long, value_name = "LABEL", num_args = 1..)]
+    labels: Vec<String>,
+    /// Labels that have no direction
+    #[arg(long, value_name = "LABEL", num_args = 1..)]
+    undirected: Vec<String>,
+    /// Also score event-event and time-event links and, with --train, bands of argument frequency
+    #[arg(long)]
+    subsets: bool,
+    /// The types of entity that are events
+    #[arg(long, value_name = "TYPE", num_args = 1.., default_values = ["EVENT"], requires = "subsets")]
+    event_types: Vec<String>,
+    /// The types of entity that are times
+    #[arg(long, value_name = "TYPE", num_args = 1.., requires = "subsets")]
+    #[arg(default_values = ["TIMEX3", "SECTIONTIME", "DOCTIME"])]
+    time_types: Vec<String>,
+    /// The training text in which to count words
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    train: Vec<PathBuf>,
+    /// The frequencies at which one band ends and the next begins
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "100,500", action = ArgAction::Set)]
+    #[arg(requires_all = ["subsets", "train"])]
+    bands: Vec<u32>,
+    /// Other predictions to test the first against, by a paired t-test and a bootstrap interval
+    #[arg(long, value_name = "PATH")]
+    compare: Option<PathBuf>,
+    /// Give a 95% bootstrap interval for F1
+    #[arg(long)]
+    interval: bool,
+    /// Draw this many false positives and false negatives, and sort them into classes
+    #[arg(long, value_name = "N", requires = "train")]
+    errors: Option<usize>,
+    /// An argument is infrequent if it occurs less often than this in the training text
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "errors")]
+    infrequent: u32,
+    /// An argument is frequent if it occurs more often than this
+    #[arg(long, value_name = "N", default_value_t = 250, requires = "errors")]
+    frequent: u32,
+    /// The seed of the bootstrap and of the draw of errors
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+fn scorer() -> impl TypedValueParser<Value = Scorer> {
+    PossibleValuesParser::new(["exact", "closure", "scienceie"])
+        .try_map(|name| Scorer::deserialize(StringDeserializer::<NameError>::new(name.to_lowercase())))
+}
+
+impl Study {
+    pub fn is_wanted(&self) -> bool {
+        (self.by_label || self.subsets || self.interval)
+            || (self.scorer.is_some() || self.compare.is_some() || self.errors.is_some())
+            || !(self.labels.is_empty() && self.undirected.is_empty() && self.train.is_empty())
+    }
+}
+
+pub fn run(command: &Evaluate, options: &ReadOptions) -> Result<Findings> {
+    let study = &command.study;
+    let measure = measure(command)?;
+    let Some(predicted) = &command.predicted else { bail!(Usage("scores by label need predictions: give -p".into())) };
+    if !study.train.is_empty() && !study.subsets && study.errors.is_none() {
+        bail!(Usage("--train is used only by --subsets and --errors".into()));
+    }
+    if !study.bands.is_sorted_by(|a, b| a < b) {
+        bail!(Usage("--bands must rise, as in 100,500".into()));
+    }
+    let entries = corpus::open(&command.reference, Side::Reference, options)?;
+    let reference = entries.iter().map(|entry| entry.document(Side::Reference, options)).collect::<Result<Vec<_>>>()?;
+    let wordings = wordings(&study.train, &reference, options)?;
+    let scoring = Scoring { command, options, measure, entries: &entries, reference, wordings };
+
+    let (first, counts) = scoring.system(predicted)?;
+    let (mut systems, mut difference) = (vec![first], None);
+    if let Some(other) = &study.compare {
+        let (second, other_counts) = scoring.system(other)?;
+        systems.push(second);
+        let pairs: Vec<_> = counts.into_iter().zip(other_counts).collect();
+        let interval = Bootstrap::new(study.seed).difference(&pairs);
+        difference = Some(Difference { interval, t_test: paired_t_test(&pairs) });
+    }
+    Ok(Findings { measure: scoring.measure, systems, difference })
+}
+
+/// Reads the links to score from anaforatools' flags and our own.
+fn measure(command: &Evaluate) -> Result<Measure, Usage> {
+    let study = &command.study;
+    let refuse = |message: &str| Err(Usage(message.into()));
+    if command.overlap || !command.exclude.is_empty() {
+        return refuse("scores by label do not take --overlap or --exclude");
+    }
+    if command.scoring.verbose && study.errors.is_none() {
+        return refuse("with scores by label, --verbose shows the words of the links that --errors draws: give both");
+    }
+    let mut measure = Measure::new(match (study.scorer, command.scoring.closure) {
+        (None | Some(Scorer::Closure), true) => Scorer::Closure,
+        (Some(_), true) => return refuse("--temporal-closure and --scorer name different scorers"),
+        (scorer, false) => scorer.unwrap_or_default(),
+    });
+    if measure.scorer != Scorer::Exact && !study.undirected.is_empty() {
+        return refuse("--undirected is for the exact scorer: the others know which labels have a direction");
+    }
+    measure.undirected.clone_from(&study.undirected);
+    let mut all_labels = false;
+    for expression in &command.include {
+        let (kind, label) = match expression.splitn(3, ':').collect::<Vec<_>>()[..] {
+            [kind] | [kind, "Type"] | [kind, "Type", "*"] => (kind, None),
+            [kind, "Type", label] => (kind, Some(label)),
+            _ => return refuse("with scores by label, -i takes TYPE or TYPE:Type:LABEL, as in TLINK:Type:CONTAINS"),
+        };
+        if *measure.kind.get_or_insert_with(|| kind.into()) != kind {
+            return refuse("with scores by label, -i takes one type of link");
+        }
+        all_labels |= label.is_none();
+        measure.labels.extend(label.map(String::from));
+    }
+    measure.kind.take_if(|kind| kind == "*");
+    if all_labels {
+        measure.labels.clear();
+    }
+    measure.labels.extend_from_slice(&study.labels);
+    match measure.labels.iter().find(|label| measure.scorer == Scorer::Closure && !is_temporal(label)) {
+        Some(label) => refuse(&format!("{label} is not a temporal relation that closure knows")),
+        None => Ok(measure),
+    }
+}
+
+fn wordings(train: &[PathBuf], reference: &[Cow<Document>], options: &ReadOptions) -> Result<Option<Vec<Wording>>> {
+    if train.is_empty() {
+        return Ok(None);
+    }
+    if let Some(document) = reference.iter().find(|document| document.text.is_empty() && !document.entities.is_empty())
+    {
+        bail!("the text of {:?} is missing, and word frequencies need it; give its folder with --text", document.id);
+    }
+    let (mut frequencies, mut options) = (Frequencies::default(), options.clone());
+    options.allow_missing_text = false;
+    options.format = None;
+    for path in train {
+        for document in input::documents(path, &options)? {
+            frequencies.add(&document?.text);
+        }
+    }
+    Ok(Some(reference.iter().map(|document| Wording::new(&document.text, &frequencies)).collect()))
+}
+
+/// What every set of predictions is scored against.
+struct Scoring<'a> {
+    command: &'a Evaluate,
+    options: &'a ReadOptions,
+    measure: Measure,
+    entries: &'a [Entry],
+    reference: Vec<Cow<'a, Document>>,
+    wordings: Option<Vec<Wording>>,
+}
+
+impl Scoring<'_> {
+    /// The findings about one set of predictions, and its counts on each document.
+    fn system(&self, root: &Path) -> Result<(System, Vec<Counts>)> {
+        let study = &self.command.study;
+        let entries = corpus::open(root, Side::Predicted, self.options)?;
+        let read = |entry: Option<&'_ Entry>| match entry {
+            Some(entry) => entry.document(Side::Predicted, self.options).map(Cow::into_owned),
+            None => Ok(Document::default()),
+        };
+        let predicted =
+            corpus::pair(self.entries, &entries, root)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let judged: Vec<_> = self.reference.iter().zip(&predicted).map(|(a, b)| self.measure.judge(a, b)).collect();
+        let by_document: Vec<_> = judged.iter().map(Judgement::scores).collect();
+        let counts: Vec<_> = by_document.iter().map(Scores::total).collect();
+        let scores: Scores = by_document.into_iter().sum();
+        self.warn_of_unused_labels(root, &scores, &predicted);
+
+        let named = self.entries.iter().zip(&counts).map(|(entry, &counts)| strict_row(&entry.name, counts));
+        let system = System {
+            predicted: root.display().to_string(),
+            labels: scores.by_label().map(|(label, counts)| strict_row(label, counts)).collect(),
+            micro: strict_row("micro average", scores.total()),
+            macro_average: scores.macro_average(),
+            interval: (study.interval || study.compare.is_some()).then(|| Bootstrap::new(study.seed).f1(&counts)),
+            subsets: study.subsets.then(|| self.subsets(&judged)),
+            documents: self.command.per_document.then(|| named.collect()),
+            errors: study.errors.zip(self.wordings.as_ref()).map(|(size, all)| self.mistakes(&judged, size, all)),
+        };
+        Ok((system, counts))
+    }
+
+    /// A misspelt label, or one that the scorer does not know, would otherwise vanish without a word.
+    fn warn_of_unused_labels(&self, root: &Path, scores: &Scores, predicted: &[Document]) {
+        let Measure { kind, labels, undirected, .. } = &self.measure;
+        let relations =
+            self.reference.iter().map(Cow::as_ref).chain(predicted).flat_map(|document| &document.relations);
+        let present = relations.filter(|link| labels.is_empty() && kind.as_ref().is_none_or(|kind| *kind == link.kind));
+        let expected: BTreeSet<_> = present.map(|link| &link.label).chain(labels).chain(undirected).collect();
+        let unused: Vec<_> = expected.into_iter().filter(|label| scores.label(label) == Counts::default()).collect();
+        if !unused.is_empty() {
+            tracing::warn!("{}: no link was scored for the labels {unused:?}", root.display());
+        } else if scores.total() == Counts::default() {
+            tracing::warn!("{}: neither side has any link that is selected", root.display());
+        }
+    }
+
+    fn subsets(&self, judged: &[Judgement]) -> Vec<Row> {
+        let Study { event_types, time_types, bands, .. } = &self.command.study;
+        let between = |name, kinds: &[String]| {
+            strict_row(name, judged.iter().map(|judgement| judgement.between(kinds, event_types)).sum())
+        };
+        let mut rows = vec![between("event-event", event_types), between("time-event", time_types)];
+        let Some(wordings) = &self.wordings else { return rows };
+        let limits: Vec<f64> = bands.iter().copied().map(f64::from).collect();
+        let by_document: Vec<_> =
+            judged.iter().zip(wordings).map(|(all, words)| all.by_frequency(words, &limits)).collect();
+        for (band, from) in [0].iter().chain(bands).enumerate() {
+            let to = bands.get(band).map_or("+".into(), |to| format!("-{to}"));
+            rows.push(strict_row(&format!("frequency {from}{to}"), by_document.iter().map(|bands| bands[band]).sum()));
+        }
+        rows
+    }
+
+    fn mistakes(&self, judged: &[Judgement], size: usize, wordings: &[Wording]) -> Vec<Mistake> {
+        let study = &self.command.study;
+        let rules = ErrorRules::new(study.infrequent.into(), study.frequent.into());
+        let numbered = || judged.iter().enumerate();
+        let wrong = numbered().flat_map(|(i, all)| all.false_positives().map(move |link| (i, link))).collect();
+        let missed = numbered().flat_map(|(i, all)| all.false_negatives().map(move |link| (i, link))).collect();
+        let kinds: [(_, Vec<(usize, Link)>); 2] = [("false-positive", wrong), ("false-negative", missed)];
+        let mut mistakes = Vec::new();
+        for (kind, links) in kinds {
+            for group in sample(&links, size, study.seed).chunk_by(|a, b| a.0 == b.0) {
+                let document = group[0].0;
+                let index = self.command.scoring.verbose.then(|| self.reference[document].index());
+                mistakes.extend(group.iter().map(|(_, link)| Mistake {
+                    kind,
+                    document: self.entries[document].name.clone(),
+                    id: link.relation.id.clone(),
+                    label: link.relation.label.clone(),
+                    source: End::new(link.source, index.as_ref()),
+                    target: End::new(link.target, index.as_ref()),
+                    classes: rules.classify(link, &wordings[document]),
+                }));
+            }
+        }
+        mistakes
+    }
+}

@@ -1,0 +1,110 @@
+//! Scores predictions as anaforatools does.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use tlink_document::TextIndex;
+use tlink_eval::anafora::{Annotations, Comparison, Report, Side};
+use tlink_formats::ReadOptions;
+
+use super::Evaluate;
+use super::corpus::{self, Contents, Entry};
+use super::rows::DocumentRows;
+use crate::cli::Usage;
+
+/// One document's rows, if it has any, and its messages, which are kept so that threads cannot reorder them.
+#[derive(Default)]
+pub struct Scored {
+    pub rows: Option<DocumentRows>,
+    pub warnings: Vec<String>,
+    mistakes: Vec<String>,
+}
+
+pub fn score(
+    command: &Evaluate,
+    root: &Path,
+    comparison: &Comparison,
+    options: &ReadOptions,
+) -> Result<Vec<DocumentRows>> {
+    let mut reference = corpus::open(&command.reference, Side::Reference, options)?;
+    let predicted = corpus::open(root, Side::Predicted, options)?;
+    if command.per_document {
+        let order = corpus::listing_order(&command.reference);
+        reference.sort_by_cached_key(|entry| order.get(entry.path()).copied());
+    }
+    let partners = corpus::pair(&reference, &predicted, root)?;
+    // Notes differ a hundredfold in length, so each is a job of its own.
+    let pairs = reference.par_iter().zip(partners).with_max_len(1);
+    announce(pairs.map(|(reference, predicted)| document(reference, predicted, comparison, options)).collect())
+}
+
+/// Prints the documents' messages in order, up to the first error.
+pub fn announce(documents: Vec<Result<Scored>>) -> Result<Vec<DocumentRows>> {
+    let mut all = Vec::with_capacity(documents.len());
+    for scored in documents {
+        let Scored { rows, warnings, mistakes } = scored?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        io::stderr().write_all(mistakes.concat().as_bytes())?;
+        all.extend(rows);
+    }
+    Ok(all)
+}
+
+fn document(
+    reference: &Entry,
+    predicted: Option<&Entry>,
+    comparison: &Comparison,
+    options: &ReadOptions,
+) -> Result<Scored> {
+    let mut scored = Scored::default();
+    let contents = reference.contents(Side::Reference, options)?;
+    let ours = contents.annotations();
+    if let Some(id) = ours.self_referential() {
+        let path = reference.path().display();
+        scored.warnings.push(format!("{path}: the properties of {id} lead in a circle, so the document is not scored"));
+        return Ok(scored);
+    }
+    let contents = predicted.map(|entry| entry.contents(Side::Predicted, options)).transpose()?;
+    let mut theirs = contents.as_ref().map(Contents::annotations).unwrap_or_default();
+    let paths = [reference.path(), predicted.unwrap_or(reference).path()];
+    if let Some(id) = theirs.self_referential() {
+        let path = paths[1].display();
+        scored.warnings.push(format!("{path}: the properties of {id} lead in a circle, so the file counts as empty"));
+        theirs = Annotations::default();
+    }
+    let report = scored.compare(comparison, [&ours, &theirs], paths)?;
+    if predicted.is_some() && report.rows.iter().any(|row| !row.differences.is_empty()) {
+        scored.mistakes = mistakes(&reference.name, &reference.text(options)?, &report);
+    }
+    let rows = report.rows.into_iter().map(|row| (row.name, row.counts)).collect();
+    scored.rows = Some(DocumentRows { name: reference.name.clone(), rows });
+    Ok(scored)
+}
+
+impl Scored {
+    /// Compares two files, and keeps a warning for each annotation that is passed over.
+    pub fn compare(&mut self, comparison: &Comparison, sides: [&Annotations; 2], paths: [&Path; 2]) -> Result<Report> {
+        let report = comparison.compare(sides[0], sides[1]).map_err(|error| Usage(format!("{error}; narrow -i")))?;
+        for broken in &report.passed_over {
+            let path = paths[usize::from(broken.side == Side::Predicted)].display();
+            let line = broken.line.map(|line| format!(":{line}")).unwrap_or_default();
+            self.warnings.push(format!("{path}{line}: passed over {}: {}", broken.id, broken.fault));
+        }
+        Ok(report)
+    }
+}
+
+/// The lines that anaforatools logs under `--verbose`, with its stray closing quotation mark.
+fn mistakes(name: &str, text: &str, report: &Report) -> Vec<String> {
+    let index = TextIndex::new(text);
+    let differences = report.rows.iter().flat_map(|row| &row.differences);
+    differences
+        .map(|difference| {
+            let lacking = if difference.side == Side::Reference { "predicted" } else { "reference" };
+            let words: Vec<_> = difference.spans.iter().map(|&span| index.slice(span).unwrap_or_default()).collect();
+            format!("DEBUG:{name}: not in {lacking}: \"{}\" {}\"\n", words.join("..."), difference.key)
+        })
+        .collect()
+}
