@@ -64,7 +64,7 @@ impl Graph {
         let denials = self.slots.claims(link).into_iter().flatten().flat_map(Claim::alternatives);
         let proofs = denials
             .filter(|&denial| proves(&self.points, denial, |_| true))
-            .filter_map(|denial| shortest(&self.points, denial, |_| true, |_| false));
+            .filter_map(|denial| shortest(&self.points, denial, usize::MAX, |_| true, |_| false));
         if let Some(links) = proofs.min_by_key(Vec::len) {
             return Err(Conflict { links });
         }
@@ -86,7 +86,7 @@ impl Graph {
         let mut chain = Vec::new();
         let mut used = HashSet::default();
         for claim in self.slots.claims(link)? {
-            let more = shortest(&self.points, claim, |_| true, |link| used.contains(&link))?;
+            let more = shortest(&self.points, claim, usize::MAX, |_| true, |link| used.contains(&link))?;
             chain.extend(more.into_iter().filter(|&link| used.insert(link)));
         }
         Some(chain)

@@ -51,12 +51,14 @@ fn walk(
     })
 }
 
-/// The positions of the fewest links that prove `claim`, in order, over the edges that pass `keep`.
+/// The positions of the fewest links that prove `claim`, in order, over the edges that pass `keep`, if no more
+/// than `limit` do.
 ///
 /// Links for which `free` holds are used without counting, and left out of the result.
 pub(crate) fn shortest(
     points: &Points,
     claim: Claim,
+    limit: usize,
     keep: impl Fn(Edge) -> bool,
     free: impl Fn(usize) -> bool,
 ) -> Option<Vec<usize>> {
@@ -64,17 +66,21 @@ pub(crate) fn shortest(
     // How each settled state was reached: from which state, and by which counted link.
     let mut ways = HashMap::<State, Option<(State, Option<usize>)>>::default();
     // An edge costs 0 or 1, so a queue with two ends keeps the states in order of cost.
-    let mut queue = VecDeque::from([((claim.from, false), None)]);
+    let mut queue = VecDeque::from([((claim.from, false), None, 0)]);
     while !ways.contains_key(&goal) {
-        let (state @ (point, strict), way) = queue.pop_front()?;
+        let (state @ (point, strict), way, cost) = queue.pop_front()?;
         if ways.contains_key(&state) {
             continue;
         }
         ways.insert(state, way);
         for edge in points.edges(point).filter(|&edge| (claim.strict || !edge.weight().strict) && keep(edge)) {
             let link = edge.weight().link.filter(|&link| !free(link));
-            let next = ((edge.target(), strict || edge.weight().strict), Some((state, link)));
-            if link.is_some() { queue.push_back(next) } else { queue.push_front(next) }
+            let (next, way) = ((edge.target(), strict || edge.weight().strict), Some((state, link)));
+            if link.is_none() {
+                queue.push_front((next, way, cost));
+            } else if cost < limit {
+                queue.push_back((next, way, cost + 1));
+            }
         }
     }
     let back = std::iter::successors(ways[&goal], |(state, _)| ways[state]);

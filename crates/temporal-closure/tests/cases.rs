@@ -110,6 +110,14 @@ fn a_chain_of_ten_thousand_events_is_answered_in_full() {
 }
 
 #[test]
+fn ten_thousand_mistakes_in_one_tangle_are_each_found() {
+    let before = kind("BEFORE");
+    let both_ways = |event| [Link::new(event, before, event + 1), Link::new(event + 1, before, event)];
+    let cycles = (0..10_000).flat_map(both_ways).collect::<Graph>().contradictions();
+    assert_eq!(cycles, (0..10_000).map(|event| [2 * event, 2 * event + 1]).collect::<Vec<_>>());
+}
+
+#[test]
 fn separate_pairs_are_closed_and_listed_apart() {
     // As one table these would take 2.5 GB, and listing them by trial ten billion look-ups.
     let before = kind("BEFORE");
