@@ -64,6 +64,12 @@ impl Dates {
         }
         match self.parse(value) {
             Ok(day) => parsed.document.date = Some(day.to_string()),
+            // Excel, its older Mac versions and SAS each count days from a different year.
+            Err(Fault::Unreadable) if value.trim().parse::<f64>().is_ok_and(|days| (1e4..1e5).contains(&days)) => {
+                let message =
+                    "the date is left out: it is a count of days, so format its column as a date and save again";
+                parsed.report_at(Severity::Warning, None, None, message);
+            }
             Err(Fault::Unreadable) => {
                 let order = if self.given.is_some() { " in the order that --date-order gives" } else { "" };
                 let message = format!("the date is left out: it is not a day, a month and a year{order}");

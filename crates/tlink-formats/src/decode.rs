@@ -54,10 +54,9 @@ pub(crate) fn text<'a>(bytes: &'a [u8], encoding: Encoding, path: &Path, line: u
     if bytes.len() > DOCUMENT_BYTES {
         return Err(too_large(path, line));
     }
+    refuse_utf16(bytes, encoding, path, line)?;
     let fault = match str::from_utf8(bytes) {
         Err(error) => error.valid_up_to(),
-        // UTF-16 that holds only ASCII would pass for UTF-8.
-        Ok(_) if bytes.len() > 3 && bytes[..4].iter().filter(|&&byte| byte == 0).count() == 2 => 0,
         Ok(text) if encoding == Encoding::default() => return Ok(text),
         // The transcoder marks what it cannot decode.
         Ok(text) => match text.find(char::REPLACEMENT_CHARACTER) {
@@ -66,6 +65,14 @@ pub(crate) fn text<'a>(bytes: &'a [u8], encoding: Encoding, path: &Path, line: u
         },
     };
     Err(wrong_encoding(encoding, path, line + line_breaks(&bytes[..fault])))
+}
+
+/// UTF-16 that holds only ASCII, and has no byte-order mark, would pass for UTF-8.
+pub(crate) fn refuse_utf16(bytes: &[u8], encoding: Encoding, path: &Path, line: usize) -> Result<()> {
+    match bytes {
+        [0, 1..=127, 0, 1..=127, ..] | [1..=127, 0, 1..=127, 0, ..] => Err(wrong_encoding(encoding, path, line)),
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn without_bom(text: &str) -> &str {

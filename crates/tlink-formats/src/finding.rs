@@ -12,7 +12,7 @@ use serde::Serialize;
 pub enum Severity {
     /// Something is odd, but no annotation was lost.
     Warning,
-    /// An annotation is broken, and was passed over.
+    /// An annotation is broken.
     Error,
 }
 

@@ -56,11 +56,13 @@ impl Iterator for Reader {
             if let Some(documents) = self.open.front_mut() {
                 if let Some(parsed) = documents.next() {
                     self.unanswered = None;
-                    return Some(parsed.and_then(validate::clean));
+                    return Some(parsed);
                 }
                 self.open.pop_front();
             } else if self.sources.is_empty() {
-                return self.unanswered.take().map(|path| Err(Error::NoDocuments { path, hint: "" }));
+                return self.unanswered.take().map(|path| {
+                    Err(Error::NoDocuments { path, hint: ": every file, line or row is empty, or left out by --where" })
+                });
             } else {
                 // Well under the usual limit on open files, since tables and JSON files stay open.
                 let count = self.sources.len().min(READ_AHEAD * rayon::current_num_threads()).min(64);
@@ -74,10 +76,13 @@ impl Iterator for Reader {
 
 fn open(Source { id, path, content }: Source, options: &ReadOptions) -> Result<Documents> {
     let start = |format| Parsed::new(&id, &path, format);
+    let clean = |parsed: Result<Parsed>| parsed.and_then(validate::clean);
     let parsed = match content {
         Content::Refused(error) => return Err(error),
-        Content::Json { lines } => return Ok(Box::new(json::Documents::open(start(Format::Jsonl), lines, options)?)),
-        Content::Table => return Ok(Box::new(table::Rows::open(start(Format::Csv), options)?)),
+        Content::Json { lines } => {
+            return Ok(Box::new(json::Documents::open(start(Format::Jsonl), lines, options)?.map(clean)));
+        }
+        Content::Table => return Ok(Box::new(table::Rows::open(start(Format::Csv), options)?.map(clean))),
         Content::Anafora { text } => anafora::read(with_text(start(Format::Anafora), text, options)?, options)?,
         Content::Brat { text } => brat::read(with_text(start(Format::Brat), text, options)?, options)?,
         Content::Xmi => {
@@ -88,13 +93,15 @@ fn open(Source { id, path, content }: Source, options: &ReadOptions) -> Result<D
         Content::Text => {
             let mut parsed = start(Format::Text);
             parsed.document.text = decode::without_bom(&decode::read(&path, options.encoding)?).into();
-            if options.format.is_none() && parsed.document.text.starts_with("{\"") {
+            if parsed.document.text.is_empty() {
+                parsed.report_at(Severity::Warning, None, None, "the note is empty");
+            } else if options.format.is_none() && parsed.document.text.starts_with("{\"") {
                 parsed.report_at(Severity::Warning, None, None, "read as one note: if it is JSON, give --from jsonl");
             }
             parsed
         }
     };
-    Ok(Box::new(std::iter::once(Ok(parsed))))
+    Ok(Box::new(std::iter::once(validate::clean(parsed))))
 }
 
 /// Adds the text of stand-off annotations. Their tools count a byte-order mark, so it stays.

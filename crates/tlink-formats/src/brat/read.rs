@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
-use tlink_document::{Entity, Relation, TextIndex};
+use tlink_document::{Entity, Relation, Span, TextIndex};
 
 use super::line::{self, Line};
 use super::{CATEGORY_NOTE, LABEL_NOTE, ROLES, SPANS_NOTE, TYPE_NOTE, fragments, term};
@@ -70,9 +70,7 @@ fn lines<'a>(content: &'a str, parsed: &mut Parsed) -> Result<Vec<Numbered<'a>>>
                 if let Line::Text { spans, quote, .. } = &line
                     && !quote.is_empty()
                 {
-                    let length =
-                        spans.iter().fold(0usize, |sum, span| sum.saturating_add(span.end.saturating_sub(span.begin)));
-                    unquoted = length.saturating_sub(quote.chars().count());
+                    unquoted = length(spans).saturating_sub(quote.chars().count());
                 }
                 lines.push((number, id, line));
             }
@@ -160,7 +158,7 @@ fn relations(lines: &[Numbered], parsed: &mut Parsed) -> Result<()> {
 
 fn properties(lines: &[Numbered], parsed: &mut Parsed) {
     let mut document = take(&mut parsed.document);
-    let index = TextIndex::new(&document.text);
+    let (index, mut covered) = (TextIndex::new(&document.text), 0usize);
     let mut entities: HashMap<_, _> = document.entities.iter_mut().map(|entity| (entity.id.clone(), entity)).collect();
     let mut links: HashMap<_, _> = document.relations.iter_mut().map(|link| (link.id.clone(), link)).collect();
     for (number, id, line) in lines {
@@ -172,7 +170,8 @@ fn properties(lines: &[Numbered], parsed: &mut Parsed) {
                 CATEGORY_NOTE => entity.category = Some(value.clone()),
                 SPANS_NOTE => {
                     let spans = line::spans(value).unwrap_or_default();
-                    if fragments(&spans, &index) == entity.spans {
+                    covered = covered.saturating_add(length(&spans));
+                    if covered <= limits::COVERED_CHARACTERS && fragments(&spans, &index) == entity.spans {
                         entity.spans = spans;
                     }
                 }
@@ -192,4 +191,8 @@ fn properties(lines: &[Numbered], parsed: &mut Parsed) {
         }
     }
     parsed.document = document;
+}
+
+fn length(spans: &[Span]) -> usize {
+    spans.iter().fold(0, |sum, span| span.end.saturating_sub(span.begin).saturating_add(sum))
 }

@@ -135,7 +135,8 @@ impl Search<'_> {
     /// Adds one folder's documents, and gives the files that are in no known format.
     fn folder(&mut self, folder: &Path, files: &[&File]) -> Vec<PathBuf> {
         let (name, beside) = (folder_name(folder), Texts::new(files.iter().copied()));
-        let wanted = |format| self.options.format.is_none_or(|only| only == format);
+        let only = self.options.format;
+        let wanted = |format| only.is_none_or(|only| only == format);
         let formats: Vec<_> = files.iter().map(|&file| (file, file.format())).collect();
         let of = |format| formats.iter().filter(move |file| file.1 == Some(format)).map(|file| file.0);
 
@@ -144,6 +145,8 @@ impl Search<'_> {
             anafora.entry(self.anafora_id(file, &name, &beside, folder != self.root)).or_default().push(file);
         }
         let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(|file| &file.stem).collect();
+        // For notes with names such as `1042.note`.
+        let any_name_is_text = self.options.format == Some(Format::Text) && of(Format::Text).all(File::is_companion);
         let mut unknown = Vec::new();
         for &(file, format) in &formats {
             let is_text = |id| anafora.contains_key(id) || brat.contains(id);
@@ -153,11 +156,10 @@ impl Search<'_> {
                 Some(Format::Text) if is_text(&file.stem) => {}
                 _ if anafora.contains_key(&file.name) => {}
                 Some(Format::Text) | None if file.is_companion() => {}
-                Some(format) if self.options.format.is_none_or(|only| only == format) => {
+                Some(format) if wanted(format) => {
                     self.add(plain_id(file), file, format, &beside);
                 }
-                // Notes with names such as `1042.note`.
-                None if self.options.format == Some(Format::Text) && of(Format::Text).all(File::is_companion) => {
+                None if any_name_is_text => {
                     self.add(file.name.clone(), file, Format::Text, &beside);
                 }
                 None => unknown.push(file.path.clone()),

@@ -6,12 +6,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tlink_document::{Entity, Group, Properties, Relation};
+use tlink_document::{Entity, Group, Properties, Relation, Span};
 
 use crate::dates::Dates;
 use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, limits, thyme, validate};
-
-const SPANS: &str = "an array of [begin, end] offsets";
 
 /// The keys of an object that have not been read yet.
 pub(super) struct Object<'a>(BTreeMap<String, &'a RawValue>);
@@ -44,6 +42,17 @@ impl<'a> Object<'a> {
         self.name(key)?.ok_or_else(|| format!("\"{key}\" is missing"))
     }
 
+    /// pandas writes an offset as `4.0`, and a form as `"4"`.
+    fn spans(&mut self, key: &str) -> Result<Option<Vec<Span>>, String> {
+        let expected = "an array of [begin, end] offsets";
+        let offset = |value: &RawValue| {
+            let number = value.get().trim_matches('"');
+            number.strip_suffix(".0").unwrap_or(number).parse().map_err(|_| format!("\"{key}\" is not {expected}"))
+        };
+        let span = |[begin, end]: [&RawValue; 2]| Ok(Span::new(offset(begin)?, offset(end)?));
+        self.take::<Vec<_>>(key, expected)?.map(|pairs| pairs.into_iter().map(span).collect()).transpose()
+    }
+
     fn properties(&mut self, key: &str) -> Result<Properties, String> {
         Ok(self.take(key, "an object of strings")?.unwrap_or_default())
     }
@@ -70,7 +79,7 @@ pub(super) fn document(
         parsed.document.id = id;
     }
     parsed.document.patient = object.name("patient").map_err(invalid)?;
-    parsed.document.ignored = object.take("ignored", SPANS).map_err(invalid)?.unwrap_or_default();
+    parsed.document.ignored = object.spans("ignored").map_err(invalid)?.unwrap_or_default();
     dates.set(&object.name("date").map_err(invalid)?.unwrap_or_default(), parsed)?;
 
     let (entities, quotes): (_, Vec<_>) =
@@ -114,7 +123,7 @@ fn annotations<T>(
 /// An entity and the words that it quotes.
 fn entity(id: String, object: &mut Object) -> Result<(Entity, Option<String>), String> {
     let mut entity = Entity::new(id, object.required("type")?, []);
-    entity.spans = object.take("spans", SPANS)?.ok_or("\"spans\" is missing")?;
+    entity.spans = object.spans("spans")?.ok_or("\"spans\" is missing")?;
     entity.properties = object.properties("properties")?;
     entity.arguments = object.properties("arguments")?;
     entity.trigger = object.name("trigger")?;
@@ -130,7 +139,10 @@ fn relation(id: String, object: &mut Object) -> Result<Relation, String> {
         _ => return Err("\"label\" is missing".into()),
     };
     let mut relation = Relation::new(id, kind, label, object.required("source")?, object.required("target")?);
-    relation.score = object.take("score", "a number")?;
+    relation.score = object
+        .name("score")?
+        .map(|score| score.parse().ok().filter(|score: &f32| score.is_finite()).ok_or("\"score\" is not a number"))
+        .transpose()?;
     relation.properties = object.properties("properties")?;
     relation.set = object.name("set")?;
     relation.category = object.name("category")?;

@@ -80,6 +80,7 @@ pub(super) struct Header {
 impl Header {
     /// Of the first rows under each separator, takes the one that names a text column and the most others.
     pub fn find(start: &[u8], options: &ReadOptions, path: &Path) -> Result<Self> {
+        decode::refuse_utf16(start, options.encoding, path, 1)?;
         let columns = &options.columns;
         let wanted = [
             (&columns.text, TEXT, "--text-column"),
@@ -104,13 +105,7 @@ impl Header {
             }
         }
         let Some((_, separator, cells, found, end)) = rows.into_iter().min_by_key(|row| row.0) else {
-            // UTF-16 would hide the headings. Nothing is listed, since the first row may be a note.
-            decode::text(
-                &start[..start.iter().take(4).take_while(|byte| byte.is_ascii()).count()],
-                options.encoding,
-                path,
-                1,
-            )?;
+            // The headings are not listed, since the first row may be a note.
             let message = match &columns.text {
                 Some(name) => format!("no header has the column {name:?} that --text-column names"),
                 None => "no header has a column such as \"text\" or \"note\": name it with --text-column".into(),

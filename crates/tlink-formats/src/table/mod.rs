@@ -64,7 +64,9 @@ impl Rows {
 
     fn advance(&mut self) -> Result<Option<Parsed>> {
         while let Some(line) = self.next_row()? {
-            let Some(last) = (0..self.row.len()).rfind(|&cell| !self.row[cell].trim_ascii().is_empty()) else { continue };
+            let Some(last) = (0..self.row.len()).rfind(|&cell| !self.row[cell].trim_ascii().is_empty()) else {
+                continue;
+            };
             // Exports that were joined end to end repeat the header.
             if self.header.is_repeated_in(&self.row) {
                 continue;

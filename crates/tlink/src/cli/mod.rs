@@ -51,8 +51,6 @@ pub enum Outcome {
     Done,
     /// Exit 1: the command has already said what is wrong with the data.
     BadData,
-    /// Exit 3: a bulk run passed over some notes.
-    PassedOver,
 }
 
 /// An error in the command line that clap cannot see. Exit 2.
