@@ -1,75 +1,88 @@
-//! Offsets that were counted in another way than ours, and the quotations that give them away.
+//! Offsets that were counted in another way than ours, and the signs that give them away.
+
+use std::borrow::Cow;
 
 use tlink_document::{Entity, Span, TextIndex};
 
-use crate::decode::BOM;
+use crate::decode::{self, BOM};
 use crate::{Counting, Parsed, ReadOptions, Result, Severity, validate};
 
-/// Turns offsets under one [`Counting`] into code points.
-struct Recount {
-    /// From each offset in the file's counting onwards, what to add to get code points.
-    shifts: Vec<(usize, isize)>,
-}
-
-impl Recount {
-    fn new(text: &str, counting: Counting) -> Self {
-        let (mut shifts, mut counted, mut previous) = (vec![(0, 0)], 0, None);
-        for (position, c) in text.chars().enumerate() {
-            let width = match c {
-                BOM if position == 0 && counting.skip_bom => 0,
-                '\n' if previous == Some('\r') && counting.skip_cr => 0,
-                _ if counting.utf16 => c.len_utf16(),
-                _ => 1,
-            };
-            counted += width;
-            if width != 1 {
-                shifts.push((counted, (position + 1).cast_signed() - counted.cast_signed()));
-            }
-            previous = Some(c);
-        }
-        Self { shifts }
-    }
-
-    fn spans(&self, spans: &[Span]) -> Vec<Span> {
-        let offset = |offset: usize| {
-            offset.saturating_add_signed(self.shifts[self.shifts.partition_point(|shift| shift.0 <= offset) - 1].1)
-        };
-        spans.iter().map(|span| Span::new(offset(span.begin), offset(span.end))).collect()
-    }
-}
+/// How many spans must cut words apart before that proves anything.
+const ENOUGH_SPANS: usize = 3;
 
 impl Counting {
-    /// The other countings that make a difference to this text, the simplest first.
-    fn alternatives(text: &str) -> impl Iterator<Item = Self> + use<> {
-        let possible = u8::from(text.starts_with(BOM))
-            | u8::from(text.contains("\r\n")) << 1
-            | u8::from(text.bytes().any(|byte| byte >= 0xf0)) << 2;
-        let choices = [1, 2, 4, 3, 5, 6, 7].into_iter().filter(move |choice| choice & !possible == 0);
-        choices.map(|choice| Self { skip_bom: choice & 1 != 0, skip_cr: choice & 2 != 0, utf16: choice & 4 != 0 })
+    /// The text that the offsets were counted in, before Git or an editor changed it. Mending the text, and not the
+    /// offsets, keeps them comparable with those of the files that they came from.
+    fn restore(self, text: &str) -> Cow<'_, str> {
+        let text = if self.skip_bom { decode::without_bom(text) } else { text };
+        match (self.skip_cr, self.add_cr) {
+            (true, _) => text.replace("\r\n", "\n").into(),
+            (_, true) => text.replace("\r\n", "\n").replace('\n', "\r\n").into(),
+            _ => text.into(),
+        }
     }
 
+    /// Spans in the restored text, as code points.
+    fn spans(self, spans: &[Span], index: &TextIndex) -> Vec<Span> {
+        let convert = |&span: &Span| {
+            // An edge between the two halves of a character takes in all of it.
+            let mut edges = [(0, 0), (1, 0), (0, 1), (1, 1)].into_iter();
+            let widened =
+                |(left, right)| index.span_of_utf16(span.begin.checked_sub(left)?, span.end.checked_add(right)?);
+            if self.utf16 && span.begin <= span.end { edges.find_map(widened).unwrap_or(span) } else { span }
+        };
+        spans.iter().map(convert).collect()
+    }
+
+    /// The other countings that make a difference to this text, the simplest first.
+    fn alternatives(text: &str) -> Vec<Self> {
+        let (crlf, lines) = (text.matches("\r\n").count(), text.matches('\n').count());
+        let possible = u8::from(text.starts_with(BOM))
+            | u8::from(crlf > 0) << 1
+            | u8::from(lines > crlf) << 2
+            | u8::from(text.bytes().any(|byte| byte >= 0xf0)) << 3;
+        let mut choices: Vec<u8> = (1..16).filter(|choice| choice & !possible == 0 && choice & 6 != 6).collect();
+        choices.sort_by_key(|choice| choice.count_ones());
+        let counting = |choice: u8| {
+            let [skip_bom, skip_cr, add_cr, utf16] = [1, 2, 4, 8].map(|bit| choice & bit != 0);
+            Self { skip_bom, skip_cr, add_cr, utf16, stated: false }
+        };
+        choices.into_iter().map(counting).collect()
+    }
+
+    /// Its value for `--offsets`, and the same in words.
     fn describe(self) -> (String, String) {
         let parts = [
             (self.utf16, "utf16", "count UTF-16 units"),
-            (self.skip_cr, "no-cr", "count CRLF as one character"),
+            (self.skip_cr, "lf", "fit the text with LF line ends"),
+            (self.add_cr, "crlf", "fit the text with CRLF line ends"),
             (self.skip_bom, "no-bom", "leave out the byte-order mark"),
         ];
         let (flags, words): (Vec<_>, Vec<_>) = parts.iter().filter(|part| part.0).map(|part| (part.1, part.2)).unzip();
         (flags.join(","), words.join(" and "))
     }
+
+    /// The places of the entities that `fails`, given the text, its index, the place and the spans, under this counting.
+    fn failures(self, parsed: &Parsed, fails: impl Fn(&str, &TextIndex, usize, &[Span]) -> bool) -> Vec<usize> {
+        let (text, entities) = (self.restore(&parsed.document.text), &parsed.document.entities);
+        let index = TextIndex::new(&text);
+        let places = 0..entities.len();
+        places.filter(|&place| fails(&text, &index, place, &self.spans(&entities[place].spans, &index))).collect()
+    }
 }
 
-/// Rewrites the entities' offsets, given under `counting`, as code points.
-pub(crate) fn apply(parsed: &mut Parsed, mut counting: Counting) {
+/// Makes the entities' offsets, given under `counting`, count the code points of the text.
+pub(crate) fn apply(parsed: &mut Parsed, counting: Counting) {
     let document = &mut parsed.document;
-    // A mark that the offsets do not count was added after them, and is no part of the text.
-    if std::mem::take(&mut counting.skip_bom) && document.text.starts_with(BOM) {
-        document.text.remove(0);
-    }
-    if counting != Counting::default() {
-        let recount = Recount::new(&document.text, counting);
-        document.entities.iter_mut().for_each(|entity| entity.spans = recount.spans(&entity.spans));
-    }
+    document.text = counting.restore(&document.text).into_owned();
+    let index = TextIndex::new(&document.text);
+    document.entities.iter_mut().for_each(|entity| entity.spans = counting.spans(&entity.spans, &index));
+}
+
+fn adopt(parsed: &mut Parsed, counting: Counting, evidence: &str) {
+    apply(parsed, counting);
+    let message = format!("the offsets {}, as {evidence} show, so the file is read in that way", counting.describe().1);
+    parsed.report_at(Severity::Warning, None, None, message);
 }
 
 /// Checks each entity against the words that the file quotes for it. `quotes` runs parallel to the entities.
@@ -77,15 +90,22 @@ pub(crate) fn apply(parsed: &mut Parsed, mut counting: Counting) {
 /// If another counting makes every quotation match, that proves how the file counts, and it is used.
 pub(crate) fn check_quotes(parsed: &mut Parsed, quotes: &[Option<String>], options: &ReadOptions) -> Result<()> {
     validate::sizes(parsed)?;
-    let mut wrong = misquoted(parsed, quotes, Counting::default());
-    if !wrong.is_empty() {
-        let fits = |&counting: &Counting| misquoted(parsed, quotes, counting).is_empty();
-        if let Some(counting) = Counting::alternatives(&parsed.document.text).find(fits) {
-            apply(parsed, counting);
-            let message = format!("the offsets {}, as the quoted words show: read accordingly", counting.describe().1);
-            parsed.report_at(Severity::Warning, None, None, message);
-            return Ok(());
-        }
+    let misquoted = |_: &str, index: &TextIndex, place: usize, spans: &[Span]| {
+        // Tools differ in what they put for a line break, a tab or the gap between fragments.
+        let visible = |c: &char| !c.is_whitespace();
+        let same = |words: String, quote: &str| words.chars().filter(visible).eq(quote.chars().filter(visible));
+        quotes[place].as_ref().is_some_and(|quote| !index.words(spans).is_some_and(|words| same(words, quote)))
+    };
+    let mut wrong = Counting::default().failures(parsed, misquoted);
+    if wrong.is_empty() {
+        return Ok(());
+    }
+    let mut alternatives = Counting::alternatives(&parsed.document.text).into_iter();
+    if !options.counting.stated
+        && let Some(counting) = alternatives.find(|counting| counting.failures(parsed, misquoted).is_empty())
+    {
+        adopt(parsed, counting, "the quoted words");
+        return Ok(());
     }
     // A span outside the text has its own finding later.
     let length = parsed.document.text.chars().count();
@@ -102,46 +122,33 @@ pub(crate) fn check_quotes(parsed: &mut Parsed, quotes: &[Option<String>], optio
     Ok(())
 }
 
-fn misquoted(parsed: &Parsed, quotes: &[Option<String>], counting: Counting) -> Vec<usize> {
-    let (index, recount) = (parsed.document.index(), Recount::new(&parsed.document.text, counting));
-    // Tools differ in what they put for a line break, a tab or the gap between fragments.
-    let visible = |c: &char| !c.is_whitespace();
-    let matches = |entity: &Entity, quote: &str| {
-        let words = index.words(&recount.spans(&entity.spans));
-        words.is_some_and(|words| words.chars().filter(visible).eq(quote.chars().filter(visible)))
-    };
-    let pairs = parsed.document.entities.iter().zip(quotes).enumerate();
-    pairs.filter(|(_, (entity, quote))| quote.as_ref().is_some_and(|q| !matches(entity, q))).map(|p| p.0).collect()
-}
-
-/// Warns if the spans of a file that quotes nothing cut words apart, and would not under another counting.
+/// For a file that quotes nothing: looks for a counting under which far fewer entities cut words apart.
 pub(crate) fn check_word_edges(parsed: &mut Parsed) {
-    let text = &parsed.document.text;
-    let mut alternatives = Counting::alternatives(text).peekable();
-    if alternatives.peek().is_none() {
-        return;
-    }
-    let index = TextIndex::new(text);
-    let ragged = |counting| {
-        let recount = Recount::new(text, counting);
-        let spans = parsed.document.entities.iter().flat_map(|entity| recount.spans(&entity.spans));
-        spans.filter(|&span| is_ragged(text, &index, span)).count()
+    let ragged = |counting: Counting| {
+        counting.failures(parsed, |text, index, _, spans| spans.iter().any(|&span| is_ragged(text, index, span))).len()
     };
     let now = ragged(Counting::default());
-    let best = alternatives.map(|counting| (ragged(counting), counting)).min_by_key(|best| best.0);
-    if let Some((then, counting)) = best.filter(|best| best.0 * 4 < now) {
-        let (flags, words) = counting.describe();
-        let message = format!(
-            "{now} of the spans cut words apart, but {then} would if the offsets {words}: if they do, give --offsets {flags}"
-        );
-        parsed.report_at(Severity::Warning, None, None, message);
+    if now == 0 {
+        return;
+    }
+    let alternatives = Counting::alternatives(&parsed.document.text).into_iter();
+    match alternatives.map(|counting| (ragged(counting), counting)).min_by_key(|best| best.0) {
+        Some((then, counting)) if then * 4 < now && now >= ENOUGH_SPANS => {
+            adopt(parsed, counting, "the edges of words")
+        }
+        Some((0, counting)) => {
+            let (flags, words) = counting.describe();
+            let message = format!("a span cuts a word apart: if the offsets {words}, give --offsets {flags}");
+            parsed.report_at(Severity::Warning, None, None, message);
+        }
+        _ => {}
     }
 }
 
 fn is_ragged(text: &str, index: &TextIndex, span: Span) -> bool {
     let Some(bytes) = index.to_bytes(span) else { return true };
-    let in_word =
-        |at: usize| text[..at].ends_with(char::is_alphanumeric) && text[at..].starts_with(char::is_alphanumeric);
+    let letter = char::is_alphanumeric;
+    let in_word = |at: usize| text[..at].ends_with(letter) && text[at..].starts_with(letter);
     let words = &text[bytes.begin..bytes.end];
     in_word(bytes.begin)
         || in_word(bytes.end)

@@ -99,30 +99,36 @@ impl FromStr for Encoding {
 
 /// How a file's offsets depart from counting every code point of its text.
 ///
-/// It parses from any of `utf16`, `no-cr` and `no-bom`, joined by commas, or from `code-points`.
+/// It parses from any of `utf16`, `lf`, `crlf` and `no-bom`, joined by commas, or from `code-points`. By default,
+/// each file is read as code points unless its spans clearly show another counting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counting {
     /// A character outside the Basic Multilingual Plane counts as two.
     pub utf16: bool,
-    /// A CRLF line ending counts as one.
+    /// The offsets are for the text with LF line ends, which the document gets.
     pub skip_cr: bool,
-    /// A byte-order mark does not count.
+    /// The offsets are for the text with CRLF line ends, which the document gets.
+    pub add_cr: bool,
+    /// The offsets are for the text without its byte-order mark, which is removed.
     pub skip_bom: bool,
+    /// The user has said how the offsets count, so no other way is tried.
+    pub stated: bool,
 }
 
 impl FromStr for Counting {
     type Err = UnknownName;
 
     fn from_str(names: &str) -> Result<Self, UnknownName> {
-        let mut counting = Self::default();
+        let mut counting = Self { stated: true, ..Self::default() };
         for name in names.split(',') {
             match name {
                 "utf16" => counting.utf16 = true,
-                "no-cr" => counting.skip_cr = true,
+                "lf" if !counting.add_cr => counting.skip_cr = true,
+                "crlf" if !counting.skip_cr => counting.add_cr = true,
                 "no-bom" => counting.skip_bom = true,
                 "code-points" => {}
-                _ => return Err(UnknownName("code-points, or any of utf16, no-cr and no-bom joined by commas")),
+                _ => return Err(UnknownName("code-points, or any of utf16, lf or crlf, and no-bom, joined by commas")),
             }
         }
         Ok(counting)

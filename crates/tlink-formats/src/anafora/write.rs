@@ -43,7 +43,7 @@ pub(crate) fn write(
             anafora_reader::Span::new(begin, end)
         });
         let category = entity.category.as_deref().unwrap_or(thyme::entity_category(&entity.kind));
-        let mut written = anafora_reader::Entity::new(id, xml.text(&entity.kind), xml.text(category), spans);
+        let mut written = anafora_reader::Entity::new(id, xml.kind(&entity.kind), xml.text(category), spans);
         xml.properties(&mut written.properties, &entity.arguments, &entity.properties);
         xml.losses.add_if(entity.trigger.is_some(), "Anafora cannot hold a brat event, so it becomes an entity");
         data.entities.push(written);
@@ -55,7 +55,7 @@ pub(crate) fn write(
     for (link, id) in document.relations.iter().zip(&mut link_ids) {
         let mut written = xml.relation(id, &link.kind, link.category.as_deref());
         let parts =
-            [xml.ids[link.source.as_str()].clone(), xml.text(&link.label), xml.ids[link.target.as_str()].clone()];
+            [xml.ids[link.source.as_str()].clone(), xml.kind(&link.label), xml.ids[link.target.as_str()].clone()];
         written.properties.extend(LINK.into_iter().zip(parts));
         let mut others = link.properties.clone();
         others.retain(|name, _| !LINK.contains(&name));
@@ -96,7 +96,7 @@ impl Values<'_> {
     }
 
     fn relation(&mut self, id: &str, kind: &str, category: Option<&str>) -> anafora_reader::Relation {
-        anafora_reader::Relation::new(id, self.text(kind), self.text(category.unwrap_or(thyme::link_category(kind))))
+        anafora_reader::Relation::new(id, self.kind(kind), self.text(category.unwrap_or(thyme::link_category(kind))))
     }
 
     fn properties(&mut self, elements: &mut Elements, references: &Properties, properties: &Properties) {
@@ -118,6 +118,13 @@ impl Values<'_> {
         self.losses.add("Anafora cannot hold a property's name that is not an XML name, so it is changed");
         let name = name.replace(|c| !is_xml_name(&format!("_{c}")), "_");
         if is_xml_name(&name) { name } else { format!("_{name}") }
+    }
+
+    /// A type or a label, which a reader would take for missing if it were blank.
+    fn kind(&mut self, kind: &str) -> String {
+        let held = Some(self.text(kind)).filter(|kind| !kind.trim().is_empty());
+        self.losses.add_if(held.is_none(), "Anafora cannot hold a blank type or label, so it becomes _");
+        held.unwrap_or_else(|| "_".into())
     }
 
     fn text(&mut self, text: &str) -> String {

@@ -2,11 +2,11 @@
 //!
 //! Keys are read one by one, so that a broken annotation spoils only itself and no message quotes a value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tlink_document::{Entity, Group, Properties, Relation, Span};
+use tlink_document::{Document, Entity, Group, Properties, Relation, Span};
 
 use crate::dates::Dates;
 use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, limits, thyme, validate};
@@ -87,10 +87,22 @@ pub(super) fn document(
     parsed.document.entities = entities;
     parsed.document.relations = annotations(object, "relations", limits::LINKS, parsed, relation)?;
     parsed.document.groups = annotations(object, "groups", limits::LINKS, parsed, group)?;
+    separate_ids(&mut parsed.document);
     if parsed.has_text && !quotes.is_empty() {
         counting::check_quotes(parsed, &quotes, options)?;
     }
     Ok(())
+}
+
+/// Exports often number entities and links from 1 alike, but the other formats need every id to differ.
+fn separate_ids(document: &mut Document) {
+    let entities: HashSet<_> = document.entities.iter().map(|entity| &entity.id).collect();
+    let links = document.relations.iter_mut().flat_map(|link| std::iter::once(&mut link.id).chain(&mut link.set));
+    for id in links.chain(document.groups.iter_mut().map(|group| &mut group.id)) {
+        if entities.contains(id) {
+            id.insert_str(0, "link-");
+        }
+    }
 }
 
 fn annotations<T>(

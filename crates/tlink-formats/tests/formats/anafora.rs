@@ -100,14 +100,28 @@ fn offsets_count_every_code_point() {
 
 #[test]
 fn another_counting_is_suggested_and_then_obeyed() {
-    for (text, span, flag) in
-        [("😀 polyp x", "3,8", "utf16"), ("a\r\npolyp", "2,7", "no-cr"), ("\u{feff}polyp", "0,5", "no-bom")]
-    {
+    for (text, span, flag) in [
+        ("😀 polyp x", "3,8", "utf16"),
+        ("a\r\npolyp", "2,7", "lf"),
+        ("a\npolyp x", "3,8", "crlf"),
+        ("\u{feff}polyp", "0,5", "no-bom"),
+    ] {
         let files = [("n/n", text), (XML, &event(span))];
         assert!(findings(&only(&files))[0].ends_with(&format!("--offsets {flag}")));
         let all = read_all(folder(&files), &options(|o| o.counting = flag.parse().unwrap())).unwrap();
         assert_eq!(words(&all[0].document), ["polyp"]);
     }
+}
+
+#[test]
+fn enough_spans_settle_the_counting_unless_it_is_stated() {
+    let events: Vec<_> = (1..).zip(["3,7", "9,13", "15,19"]).map(|(n, span)| entity(n, span, "EVENT", "")).collect();
+    let files = [("n/n", "a\npain\nrash\nitch\nmore"), (XML, &xml(&events))];
+    let parsed = only(&files);
+    assert_eq!(words(&parsed.document), ["pain", "rash", "itch"]);
+    assert!(findings(&parsed)[0].contains("CRLF"));
+    let stated = read_all(folder(&files), &options(|o| o.counting = "code-points".parse().unwrap())).unwrap();
+    assert_eq!(stated[0].document.text, files[0].1);
 }
 
 #[test]

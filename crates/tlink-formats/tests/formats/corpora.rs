@@ -59,7 +59,11 @@ fn samples_from_the_tools() {
         assert_eq!(survives(&path, &ReadOptions::default(), &[Format::Brat, Format::Jsonl]).len(), 13);
     }
     let path = "format-samples/ctakes/anafora_annotated";
-    assert_eq!(survives(path, &ReadOptions::default(), &[Format::Anafora, Format::Jsonl]).len(), 15);
+    let notes = survives(path, &ReadOptions::default(), &[Format::Anafora, Format::Jsonl]);
+    // These were annotated with CRLF line ends, which their repository has since changed.
+    let mended = notes.iter().filter(|note| findings(note).iter().any(|finding| finding.contains("CRLF")));
+    assert_eq!((notes.len(), mended.count()), (15, 11));
+    assert!(notes.iter().flat_map(findings).all(|finding| finding.contains("CRLF")));
     let both = read_all(data("format-samples/anafora"), &options(|o| o.every_annotation_file = true)).unwrap();
     assert_eq!(ids(&both), ["doc22", "doc22"]);
 }

@@ -59,6 +59,7 @@ fn a_broken_annotation_spoils_only_itself() {
             "1: entity 1 has the id of an earlier entity",
         ]
     );
+    assert_eq!(parsed.document.relations[0].id, "link-1");
     assert_eq!((words(&parsed.document), parsed.document.relations[0].kind.as_str()), (vec!["pain".into()], "TLINK"));
 }
 

@@ -64,8 +64,8 @@ fn fuzz(root: &Path, file: &str) {
             let out = TempDir::new().unwrap();
             write_all(&out.path().join("out.jsonl"), format, [&parsed.document]);
             let back = read_all(out.path().join("out.jsonl"), &ReadOptions::default()).unwrap();
-            let counts = |note: &Document| (note.text.chars().count(), note.relations.len());
-            assert_eq!(counts(&back[0].document), counts(&parsed.document), "{format}: {:?}", parsed.document);
+            let counts = |note: &Document| (note.text.lines().count(), note.relations.len());
+            assert_eq!(counts(&back[0].document), counts(&parsed.document), "{format}: {:?}", findings(&back[0]));
         }
     }
     assert!(readable > 0, "no damaged file got as far as a writer");

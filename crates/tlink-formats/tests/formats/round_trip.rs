@@ -73,6 +73,13 @@ fn what_does_not_come_back_is_named() {
 }
 
 #[test]
+fn a_blank_label_does_not_cost_its_link() {
+    let mut note = awkward();
+    note.relations[0].label = "\0".into();
+    assert_eq!(there_and_back(&note, Format::Anafora).0.relations[0].label, "_");
+}
+
+#[test]
 fn brat_gets_only_spans_that_it_accepts() {
     let out = TempDir::new().unwrap();
     write_all(out.path(), Format::Brat, [&awkward()]);

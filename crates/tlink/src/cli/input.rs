@@ -22,9 +22,10 @@ pub struct Input {
     /// The encoding of texts and tables, such as latin1, windows-1252 or utf-16le
     #[arg(long, value_name = "NAME", default_value = "utf-8")]
     pub encoding: Encoding,
-    /// How Anafora and brat offsets count: code-points, or any of utf16, no-cr and no-bom joined by commas
-    #[arg(long, value_name = "HOW", default_value = "code-points")]
-    pub offsets: Counting,
+    /// How Anafora and brat offsets count: code-points, or any of utf16, lf, crlf and no-bom joined by commas
+    /// [default: code points, unless a file clearly shows otherwise]
+    #[arg(long, value_name = "HOW")]
+    pub offsets: Option<Counting>,
     /// The column of a table that holds the note
     #[arg(long, value_name = "NAME")]
     pub text_column: Option<String>,
@@ -53,7 +54,7 @@ impl Input {
         options.xml_name_regex = self.xml_name_regex.clone();
         options.text_dir = self.text_dir.clone();
         options.encoding = self.encoding;
-        options.counting = self.offsets;
+        options.counting = self.offsets.unwrap_or_default();
         options.columns.text = self.text_column.clone();
         options.columns.id = self.id_column.clone();
         options.columns.date = self.date_column.clone();
