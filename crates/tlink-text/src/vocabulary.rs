@@ -111,11 +111,16 @@ pub struct WordCounts {
 impl WordCounts {
     /// Counts one occurrence of `word`, which is normalised first.
     pub fn add(&mut self, word: &str) {
+        self.add_times(word, 1);
+    }
+
+    /// Counts several occurrences of `word`, which is normalised first.
+    pub fn add_times(&mut self, word: &str, times: u64) {
         let word = normalized(word);
         if let Some(count) = self.counts.get_mut(&*word) {
-            *count += 1;
+            *count += times;
         } else {
-            self.counts.insert(word.into_owned(), 1);
+            self.counts.insert(word.into_owned(), times);
         }
     }
 

@@ -1,0 +1,126 @@
+//! Encoders: from the rows of a window's tokens to one row for the window.
+
+use candle_core::{DType, Result, Tensor};
+use serde::{Deserialize, Serialize};
+use tlink_kernels::{Direction, States, affine, convolve_and_pool, lstm};
+
+use crate::parameters::Blueprint;
+
+/// The choice of encoder and its sizes. Each kind reads only its own fields.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Encoder {
+    /// Which encoder.
+    pub kind: EncoderKind,
+    /// The LSTM's units in each direction.
+    pub units: usize,
+    /// Whether a second LSTM reads the window backwards.
+    pub bidirectional: bool,
+    /// Whether the LSTM's states are summed by attention (Zhou et al., 2016), in place of taking the last.
+    pub attention: bool,
+    /// The widths of the CNN's filters, in tokens.
+    pub widths: Vec<usize>,
+    /// The CNN's filters of each width.
+    pub filters: usize,
+}
+
+/// The built-in encoders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EncoderKind {
+    /// Leeuwenberg and Moens, section 3.1.
+    Lstm,
+    /// LaBDA, section 3.
+    Cnn,
+}
+
+/// The sizes of the two papers.
+impl Default for Encoder {
+    fn default() -> Self {
+        Self {
+            kind: EncoderKind::Lstm,
+            units: 100,
+            bidirectional: false,
+            attention: false,
+            widths: vec![3, 4, 5],
+            filters: 200,
+        }
+    }
+}
+
+impl Encoder {
+    pub(crate) fn outputs(&self) -> usize {
+        match self.kind {
+            EncoderKind::Lstm => self.units * self.directions().count(),
+            EncoderKind::Cnn => self.filters * self.widths.len(),
+        }
+    }
+
+    pub(crate) fn blueprints(&self, inputs: usize) -> Vec<Blueprint> {
+        match self.kind {
+            EncoderKind::Lstm => {
+                let shape = (self.units + inputs + 1, 4 * self.units);
+                let attention =
+                    self.attention.then(|| Blueprint::layer("attention", (self.outputs() + 1, 1), self.outputs()));
+                self.directions().map(|(name, _)| Blueprint::layer(name, shape, self.units)).chain(attention).collect()
+            }
+            EncoderKind::Cnn => {
+                let filters =
+                    |width| Blueprint::layer(filter_name(width), (self.filters, width * inputs + 1), width * inputs);
+                self.widths.iter().copied().map(filters).collect()
+            }
+        }
+    }
+
+    /// `weight` gives a parameter by its name.
+    pub(crate) fn encode(
+        &self,
+        input: &Tensor,
+        lengths: &[usize],
+        weight: impl Fn(&str) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let parts: Result<Vec<Tensor>> = match self.kind {
+            EncoderKind::Lstm => {
+                let states = if self.attention { States::All } else { States::Last };
+                self.directions()
+                    .map(|(name, direction)| lstm(input, &weight(name)?, lengths, direction, states))
+                    .collect()
+            }
+            EncoderKind::Cnn => self
+                .widths
+                .iter()
+                .map(|&width| convolve_and_pool(input, &weight(&filter_name(width))?, lengths))
+                .collect(),
+        };
+        let joined = Tensor::cat(&parts?, 1)?;
+        if self.kind == EncoderKind::Lstm && self.attention {
+            attend(&joined, lengths, &weight("attention")?)
+        } else {
+            Ok(joined)
+        }
+    }
+
+    fn directions(&self) -> impl Iterator<Item = (&'static str, Direction)> {
+        let both = [("lstm.forward", Direction::Forward), ("lstm.backward", Direction::Backward)];
+        both.into_iter().take(1 + usize::from(self.bidirectional))
+    }
+}
+
+fn filter_name(width: usize) -> String {
+    format!("filters.{width}")
+}
+
+/// The mean of each sequence's states, weighted by a softmax of their scores.
+fn attend(states: &Tensor, lengths: &[usize], weight: &Tensor) -> Result<Tensor> {
+    let owners =
+        lengths.iter().enumerate().flat_map(|(sequence, &length)| std::iter::repeat_n(sequence as u32, length));
+    let owners = Tensor::from_iter(owners, states.device())?;
+    // The states lie within ±1 already, so they need no tanh. The clamp stands in for subtracting each maximum.
+    let shares = affine(states, weight)?.clamp(-30f32, 30f32)?.exp()?;
+    let sum = |rows: &Tensor| {
+        Tensor::zeros((lengths.len(), rows.dim(1)?), DType::F32, rows.device())?.index_add(&owners, rows, 0)
+    };
+    sum(&states.broadcast_mul(&shares)?)?.broadcast_div(&sum(&shares)?)
+}
