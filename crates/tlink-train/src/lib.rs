@@ -1,1 +1,28 @@
 #![doc = include_str!("../README.md")]
+
+mod card;
+mod checkpoint;
+mod error;
+mod learner;
+mod record;
+mod relations;
+mod schedule;
+mod scheme;
+mod skip_gram;
+mod splits;
+mod stage;
+mod training;
+mod unlabeled;
+mod validation;
+mod vectors;
+mod workload;
+
+pub use checkpoint::checksum;
+pub use error::{Error, Result};
+pub use record::{Epoch, Progress, Reach, Record, StageName, Validation};
+pub use scheme::{measure, reach};
+pub use splits::{folds, shuffled};
+pub use training::{Trained, Training};
+pub use unlabeled::Unlabeled;
+#[doc(hidden)]
+pub use workload::Workload;

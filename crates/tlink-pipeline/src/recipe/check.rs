@@ -1,0 +1,76 @@
+//! The range of every value in a recipe.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::{Recipe, Schedule};
+use crate::{Error, Result};
+
+type Checked = Result<(), String>;
+
+impl Recipe {
+    /// Fails if a value is out of range. Loading and setting call this, and so does training.
+    pub fn check(&self) -> Result<()> {
+        self.check_values().map_err(|message| Error::recipe(format!("recipe {:?}", self.name), message))
+    }
+
+    fn check_values(&self) -> Checked {
+        let Self { input, encoder, skip_gram, candidates, .. } = self;
+        within("seed", self.seed, 0..=i64::MAX as u64)?;
+        within("candidates.max_tokens", candidates.max_tokens, 0..=1000)?;
+        within("window.context", self.window.context, 0..=1000)?;
+        within("input.word_width", input.word_width, 1..=4096)?;
+        within("input.min_count", input.min_count, 1..=1_000_000)?;
+        within("input.tag_width", input.tag_width, 0..=1024)?;
+        within("input.shape_width", input.shape_width, 0..=1024)?;
+        within("input.type_width", input.type_width, 0..=1024)?;
+        within("input.position_width", input.position_width, 0..=1024)?;
+        within("encoder.units", encoder.units, 1..=4096)?;
+        within("encoder.filters", encoder.filters, 1..=4096)?;
+        within("the number of encoder.widths", encoder.widths.len(), 1..=16)?;
+        for (i, &width) in encoder.widths.iter().enumerate() {
+            within("each of encoder.widths", width, 1..=32)?;
+            if encoder.widths[..i].contains(&width) {
+                return Err(format!("encoder.widths has {width} twice"));
+            }
+        }
+        within("dropout.input", self.dropout.input, 0.0..=0.95)?;
+        within("dropout.output", self.dropout.output, 0.0..=0.95)?;
+        within("skip_gram.pretrain_epochs", skip_gram.pretrain_epochs, 0..=10_000)?;
+        within("skip_gram.weight", skip_gram.weight, 0.0..=1e4)?;
+        within("skip_gram.window", skip_gram.window, 1..=64)?;
+        if input.fixed_words && skip_gram.weight > 0.0 {
+            return Err("skip_gram.weight must be 0 with input.fixed_words, since the loss could change nothing".into());
+        }
+        check_schedule("schedule", &self.schedule)?;
+        check_schedule("large_corpus", &self.large_corpus)?;
+        self.rules
+            .iter()
+            .enumerate()
+            .try_for_each(|(i, rule)| rule.check().map_err(|why| format!("rule {}: {why}", i + 1)))
+    }
+}
+
+fn check_schedule(table: &str, schedule: &Schedule) -> Checked {
+    within(format_args!("{table}.batch"), schedule.batch, 1..=65_536)?;
+    within(format_args!("{table}.rate"), schedule.rate, 1e-8..=1.0)?;
+    within(format_args!("{table}.negatives"), schedule.negatives, 0..=1_000_000)?;
+    within(format_args!("{table}.averaging"), schedule.averaging, 0.0..=1000.0)?;
+    within(format_args!("{table}.min_epochs"), schedule.min_epochs, 0..=100_000)?;
+    within(format_args!("{table}.max_epochs"), schedule.max_epochs, 1..=100_000)?;
+    within(format_args!("{table}.patience"), schedule.patience, 1..=100_000)?;
+    within(format_args!("{table}.threshold"), schedule.threshold, 0.0..=1.0)
+}
+
+fn within<T: PartialOrd + Display>(
+    key: impl Display,
+    value: impl Into<Option<T>>,
+    range: RangeInclusive<T>,
+) -> Checked {
+    match value.into() {
+        Some(value) if !range.contains(&value) => {
+            Err(format!("{key} must be from {} to {}, not {value}", range.start(), range.end()))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,222 @@
+//! Recipes: everything that decides how a model is built and trained.
+//!
+//! A field that is an `Option` is written `"auto"` when it is `None`, and training then chooses it from the corpus.
+//! A model's own recipe holds the values chosen. Stored recipes rely on the defaults, so those never change.
+
+mod auto;
+mod check;
+mod load;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+pub use tlink_candidates::Arguments;
+pub use tlink_eval::Scorer;
+pub use tlink_model::{Encoder, EncoderKind};
+
+pub use crate::rules::{Rule, RuleSource};
+
+/// Declares a table of a recipe, with each key's default beside it.
+macro_rules! table {
+    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[$field_meta])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
+}
+pub(crate) use table;
+
+table! {
+    /// How to build and train a model.
+    Recipe {
+        /// The name of the built-in recipe, or the stem of the file.
+        name: String = String::new(),
+        /// The root of every random choice.
+        seed: u64 = 1,
+        /// What to learn.
+        task: Task = Task::default(),
+        /// Which pairs to classify.
+        candidates: Candidates = Candidates::default(),
+        /// What the network reads for a pair.
+        window: Window = Window::default(),
+        /// What it knows of each token.
+        input: Input = Input::default(),
+        /// What reads the tokens.
+        encoder: Encoder = Encoder::default(),
+        /// The dropout rates.
+        dropout: Dropout = Dropout::default(),
+        /// The word-level loss.
+        skip_gram: SkipGram = SkipGram::default(),
+        /// How training proceeds.
+        schedule: Schedule = Schedule::default(),
+        /// On a corpus of 100,000 candidates or more, these values fill the schedule's `"auto"` ones.
+        large_corpus: Schedule = Schedule::default(),
+        /// Patterns that give a link whatever the network says.
+        rules: Vec<Rule> = Vec::new(),
+    }
+}
+
+table! {
+    /// The links to learn, and how validation scores them.
+    Task {
+        /// The family of links, such as `TLINK`. Empty for all.
+        kind: String = String::new(),
+        /// The labels. `"auto"`: all in the corpus.
+        #[serde(with = "auto")]
+        labels: Option<Vec<String>> = None,
+        /// The labels with no direction. `"auto"`: those given as sets, or mostly in both directions.
+        #[serde(with = "auto")]
+        undirected: Option<Vec<String>> = None,
+        /// When a link counts as right.
+        scorer: Scorer = Scorer::Exact,
+    }
+}
+
+table! {
+    /// The pairs of entities to classify.
+    Candidates {
+        /// The types that a link can join. `"auto"`: for each label, those that it joins in the corpus.
+        #[serde(with = "auto")]
+        pairs: Option<Vec<TypePair>> = None,
+        /// Whether both entities must have one type.
+        same_type: bool = false,
+        /// The greatest distance, at which neighbours are 1 apart. `"auto"`: enough for 98% of the links.
+        #[serde(with = "auto")]
+        max_tokens: Option<usize> = None,
+        /// The most sentence boundaries between them. `"auto"`: enough for 98% of the links.
+        #[serde(with = "auto")]
+        max_sentences: Option<usize> = None,
+        /// Whether entities that overlap another take part.
+        overlapping: bool = true,
+    }
+}
+
+table! {
+    /// Links from any of some entity types to any of some others. An empty list means every type.
+    TypePair {
+        /// The types at which a link can start.
+        source: Vec<String> = Vec::new(),
+        /// The types at which it can end.
+        target: Vec<String> = Vec::new(),
+    }
+}
+
+table! {
+    /// The tokens that the network reads for a pair.
+    Window {
+        /// How the two entities are shown.
+        arguments: Arguments = Arguments::Tagged,
+        /// The tokens before the first and after the second.
+        context: usize = 10,
+        /// Whether the context may run past their sentences.
+        cross_sentences: bool = true,
+    }
+}
+
+table! {
+    /// The parts of a token's row. A width of 0 leaves that part out.
+    Input {
+        /// The width of the word vectors.
+        word_width: usize = 25,
+        /// A word seen fewer times, in labelled and unlabelled text together, is UNK.
+        min_count: u32 = 2,
+        /// A word2vec or GloVe file from which the word vectors start. Empty for none.
+        vectors: PathBuf = PathBuf::new(),
+        /// Whether the word vectors stay as they are while relations are learned.
+        fixed_words: bool = false,
+        /// The width of the part-of-speech vectors.
+        tag_width: usize = 0,
+        /// The width of the vectors for a word's shape: capitals, digits and length.
+        shape_width: usize = 0,
+        /// The width of the vectors for the type of the entity that a token is in.
+        type_width: usize = 0,
+        /// The width of each of the two tables of distances to the arguments.
+        position_width: usize = 0,
+        /// Whether the two distances are also given as plain numbers.
+        position_features: bool = true,
+    }
+}
+
+table! {
+    /// The share of values zeroed in training.
+    Dropout {
+        /// In the rows from the tables.
+        input: f64 = 0.5,
+        /// In the encoder's output.
+        output: f64 = 0.5,
+    }
+}
+
+table! {
+    /// Predicting a word's neighbours from its vector (Leeuwenberg and Moens, section 3.2).
+    SkipGram {
+        /// The epochs of pre-training. 0 for none.
+        pretrain_epochs: usize = 0,
+        /// The factor λ on this loss while relations are learned. 0 for none.
+        weight: f64 = 0.0,
+        /// The neighbours on each side.
+        window: usize = 2,
+        /// Whether neighbours on the left and on the right are different classes.
+        left_right: bool = false,
+    }
+}
+
+table! {
+    /// The steps of training, and when they stop.
+    Schedule {
+        /// The candidates in a step, and the skip-gram words too.
+        #[serde(with = "auto")]
+        batch: Option<usize> = None,
+        /// Adam's learning rate.
+        #[serde(with = "auto")]
+        rate: Option<f64> = None,
+        /// The most negative candidates that an epoch draws for each positive one. 0 for all.
+        #[serde(with = "auto")]
+        negatives: Option<usize> = None,
+        /// The epochs over which the model's weights are a running mean of the trained ones. 0 for no mean.
+        #[serde(with = "auto")]
+        averaging: Option<f64> = None,
+        /// Training does not stop before this epoch.
+        #[serde(with = "auto")]
+        min_epochs: Option<usize> = None,
+        /// Training stops at this epoch, whatever `min_epochs` says.
+        #[serde(with = "auto")]
+        max_epochs: Option<usize> = None,
+        /// Training stops after this many epochs with no better validation score.
+        #[serde(with = "auto")]
+        patience: Option<usize> = None,
+        /// The training documents held out for validation, when no development set is given.
+        #[serde(with = "auto")]
+        held_out: Option<usize> = None,
+        /// The probability from which a link is predicted. `"auto"`: the best one in validation.
+        #[serde(with = "auto")]
+        threshold: Option<f64> = None,
+    }
+}
+
+impl Schedule {
+    /// This schedule, with its `"auto"` values taken from `other`.
+    pub fn or(&self, other: &Self) -> Self {
+        Self {
+            batch: self.batch.or(other.batch),
+            rate: self.rate.or(other.rate),
+            negatives: self.negatives.or(other.negatives),
+            averaging: self.averaging.or(other.averaging),
+            min_epochs: self.min_epochs.or(other.min_epochs),
+            max_epochs: self.max_epochs.or(other.max_epochs),
+            patience: self.patience.or(other.patience),
+            held_out: self.held_out.or(other.held_out),
+            threshold: self.threshold.or(other.threshold),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The labels and entity types that a model knows.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::recipe::TypePair;
+
+/// What a model learned of its corpus's annotation scheme.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The labels. Class 0 is "no link", and class `i + 1` is label `i`.
+    pub labels: Vec<Label>,
+    /// The entity types, sorted.
+    pub types: Vec<String>,
+}
+
+/// One kind of link.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Label {
+    /// Its family, such as `TLINK`.
+    pub kind: String,
+    /// Its name, such as `CONTAINS`.
+    pub name: String,
+    /// Whether it means the same in both directions.
+    pub undirected: bool,
+    /// The entity types that it can join.
+    pub pairs: Vec<TypePair>,
+}
+
+impl Label {
+    /// Whether this link can run from an entity of one type to an entity of another.
+    pub fn joins(&self, source: &str, target: &str) -> bool {
+        let among = |types: &[String], kind: &str| types.is_empty() || types.iter().any(|known| known == kind);
+        let fits =
+            |source, target| self.pairs.iter().any(|pair| among(&pair.source, source) && among(&pair.target, target));
+        fits(source, target) || self.undirected && fits(target, source)
+    }
+}
+
+/// As in `CONTAINS: EVENT, TIMEX3 → EVENT`, with `↔` for a label that has no direction.
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 6;
+        let list = |items: &[String], separator: &str| match items.len() {
+            0 => "any type".to_owned(),
+            1..=SHOWN => items.join(separator),
+            all => format!("{}{separator}and {} more", items[..SHOWN].join(separator), all - SHOWN),
+        };
+        let arrow = if self.undirected { '↔' } else { '→' };
+        let pairs =
+            self.pairs.iter().map(|pair| format!("{} {arrow} {}", list(&pair.source, ", "), list(&pair.target, ", ")));
+        write!(f, "{}: {}", self.name, list(&Vec::from_iter(pairs), "; "))
+    }
+}

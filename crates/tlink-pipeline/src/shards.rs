@@ -1,0 +1,57 @@
+//! Shares a batch out among threads.
+//!
+//! A thread takes its slice through the whole network, so threads meet once a batch and not once a token.
+
+use candle_core::Device;
+use rayon::prelude::*;
+use tlink_model::Batch;
+
+use crate::Result;
+
+/// About sixty of the paper's windows, whose activations for one step fit a core's second-level cache.
+const CPU_TOKENS: usize = 2600;
+/// A GPU wants a whole batch at once, as long as that fits its memory.
+const GPU_TOKENS: usize = 200_000;
+/// Below this a shard spends more time laying out weights than using them.
+const FEWEST_TOKENS: usize = 200;
+
+/// Windows, by number.
+pub trait Examples: Sync {
+    /// The tokens in one window.
+    fn length(&self, example: usize) -> usize;
+
+    /// Some of the windows, in this order.
+    fn batch(&self, examples: &[usize]) -> Batch;
+}
+
+/// Sorts `chosen` by length, cuts it into shards with equal numbers of tokens, and runs `work` on each in parallel.
+///
+/// `work` gets the shard's number, its examples and their batch. The results are in the order of the shards.
+pub fn map_shards<T: Send>(
+    examples: &(impl Examples + ?Sized),
+    chosen: &mut [usize],
+    device: &Device,
+    work: impl Fn(usize, &[usize], Batch) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    chosen.sort_by_key(|&example| examples.length(example));
+    let tokens: usize = chosen.iter().map(|&example| examples.length(example)).sum();
+    let count = if device.is_cpu() {
+        tokens.div_ceil(CPU_TOKENS).next_multiple_of(rayon::current_num_threads()).min(tokens.div_ceil(FEWEST_TOKENS))
+    } else {
+        tokens.div_ceil(GPU_TOKENS)
+    };
+    let (mut shards, mut begin, mut seen) = (Vec::new(), 0, 0);
+    for (i, &example) in chosen.iter().enumerate() {
+        seen += examples.length(example);
+        if seen * count >= tokens * (shards.len() + 1) {
+            shards.push(&chosen[begin..=i]);
+            begin = i + 1;
+        }
+    }
+    let run = |(number, &shard): (usize, &&[usize])| work(number, shard, examples.batch(shard));
+    if device.is_cpu() {
+        shards.par_iter().enumerate().with_max_len(1).map(run).collect()
+    } else {
+        shards.iter().enumerate().map(run).collect()
+    }
+}

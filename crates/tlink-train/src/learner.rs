@@ -1,0 +1,39 @@
+//! Parameters with their optimiser's state.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use tlink_kernels::{Adam, Gradient, Moments};
+use tlink_model::{Gradients, Parameters};
+
+use crate::Result;
+
+/// What an update changes.
+pub(crate) struct Learner {
+    pub parameters: Parameters,
+    pub moments: BTreeMap<String, Moments>,
+    pub steps: u64,
+}
+
+impl Learner {
+    /// For the union of these sets, whose memory it shares.
+    pub fn new<'a>(sets: impl IntoIterator<Item = &'a Parameters>) -> Result<Self> {
+        let (mut parameters, mut moments) = (Parameters::default(), BTreeMap::new());
+        for (name, value) in sets.into_iter().flat_map(Parameters::iter) {
+            parameters.insert(name, value)?;
+            moments.insert(name.to_owned(), Moments::zeros(value)?);
+        }
+        Ok(Self { parameters, moments, steps: 0 })
+    }
+
+    /// One step of Adam on the sum of the gradients. A parameter that has none stays as it is.
+    pub fn update(&mut self, rate: f64, gradients: Gradients) -> Result<()> {
+        self.steps += 1;
+        let mut grouped: BTreeMap<String, Vec<Gradient>> = BTreeMap::new();
+        gradients.into_iter().for_each(|(name, gradient)| grouped.entry(name).or_default().push(gradient));
+        let adam = Adam::new(rate as f32, self.steps);
+        Ok(grouped
+            .into_par_iter()
+            .try_for_each(|(name, parts)| adam.update(self.parameters.get(&name)?, &self.moments[&name], &parts))?)
+    }
+}

@@ -1,0 +1,142 @@
+//! What training tells its caller, as it goes and at the end.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use tlink_eval::Counts;
+use tlink_pipeline::{Recipe, Schema};
+
+/// Something that has happened in training.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// The corpus has been read and the recipe's `"auto"` values chosen.
+    #[non_exhaustive]
+    Planned {
+        /// The recipe with those values, all but the threshold.
+        recipe: &'a Recipe,
+        /// The labels and entity types.
+        schema: &'a Schema,
+        /// What the candidates cover.
+        reach: &'a Reach,
+    },
+    /// A stage goes on from a checkpoint.
+    #[non_exhaustive]
+    Resumed {
+        /// Which stage.
+        stage: StageName,
+        /// The epochs that the checkpoint holds.
+        epochs: usize,
+    },
+    /// One update has been made.
+    #[non_exhaustive]
+    Step {
+        /// In which stage.
+        stage: StageName,
+        /// The stage's steps so far.
+        done: usize,
+        /// Its steps in all, if validation does not improve again.
+        expected: usize,
+    },
+    /// An epoch has ended and its checkpoint has been saved.
+    Epoch(StageName, &'a Epoch),
+}
+
+/// A stage of training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StageName {
+    /// The skip-gram loss alone.
+    Pretraining,
+    /// The relation loss, with the skip-gram loss if the recipe has it.
+    Relations,
+}
+
+impl fmt::Display for StageName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Pretraining => "pre-training",
+            Self::Relations => "training",
+        })
+    }
+}
+
+/// The history of a training run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    /// What the candidates of the labelled documents cover, held-out ones included.
+    pub reach: Reach,
+    /// The documents that the relation loss saw.
+    pub training_documents: usize,
+    /// The documents that chose the epoch and the threshold.
+    pub validation_documents: usize,
+    /// The tokens of labelled and unlabelled text together.
+    pub tokens: usize,
+    /// The words in the vocabulary.
+    pub words: usize,
+    /// The epochs of relation training.
+    pub epochs: Vec<Epoch>,
+    /// The number of the epoch whose weights were kept.
+    pub best_epoch: usize,
+    /// Anything that the user should know about the result.
+    pub warnings: Vec<String>,
+}
+
+impl Record {
+    /// How the kept weights scored in validation.
+    pub fn validation(&self) -> Option<&Validation> {
+        self.epochs.get(self.best_epoch.checked_sub(1)?)?.validation.as_ref()
+    }
+}
+
+/// One pass over the examples.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// From 1.
+    pub number: usize,
+    /// The mean cross-entropy of the relation classifier.
+    pub loss: f64,
+    /// The mean cross-entropy of the skip-gram, before its weight.
+    pub skip_gram_loss: f64,
+    /// The tokens that the encoder read in training.
+    pub tokens: usize,
+    /// The scores after it, in a stage that has them.
+    pub validation: Option<Validation>,
+}
+
+/// Scores on the validation documents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The recipe's threshold, or the best one.
+    pub threshold: f64,
+    /// The counts at that threshold.
+    pub counts: Counts,
+    /// What early stopping compares: F1, averaged over nearby thresholds if the threshold is being chosen.
+    pub score: f64,
+}
+
+/// What a recipe's candidates cover in some documents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reach {
+    /// The ordered pairs.
+    pub candidates: usize,
+    /// Those that have a link.
+    pub positives: usize,
+    /// The recall of a model that got every candidate right, by the recipe's scorer.
+    pub recall: f64,
+}
+
+impl fmt::Display for Reach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { candidates, positives, recall } = *self;
+        write!(f, "{candidates} candidates, {positives} with a link")?;
+        if positives > 0 {
+            write!(f, " (1:{:.1})", (candidates - positives) as f64 / positives as f64)?;
+        }
+        write!(f, "; they allow a recall of {recall:.3}")
+    }
+}

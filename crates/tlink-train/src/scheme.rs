@@ -1,0 +1,214 @@
+//! Learns a corpus's annotation scheme: its labels, their directions, the types that they join and how far they reach.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use rayon::prelude::*;
+use tlink_candidates::{Candidate, Note};
+use tlink_document::{Document, Relation};
+use tlink_eval::{Counts, Measure};
+use tlink_pipeline::recipe::TypePair;
+use tlink_pipeline::{Label, Recipe, Schema};
+
+use crate::{Error, Reach, Result};
+
+/// The share of links that a learned reach covers. The rest are far apart, and would multiply the candidates.
+const COVERAGE: f64 = 0.98;
+/// A learned reach is at most this many tokens.
+const MAX_REACH: usize = 200;
+/// A list of types is trusted to be complete if no more than this share of its links are the only one of their kind.
+/// That share is Good and Turing's estimate of what the list would miss in new text.
+const UNSEEN: f64 = 0.03;
+
+/// The links of a document that the recipe wants, between distinct mentions.
+fn links<'a>(
+    recipe: &'a Recipe,
+    document: &'a Document,
+    note: &'a Note,
+) -> impl Iterator<Item = (&'a Relation, Candidate)> {
+    let indices: HashMap<&str, usize> = document.entities.iter().map(|entity| entity.id.as_str()).zip(0..).collect();
+    let mention = move |id: &str| note.mention_of(*indices.get(id)?);
+    let task = &recipe.task;
+    let wanted = move |link: &&Relation| {
+        (task.kind.is_empty() || link.kind == task.kind)
+            && task.labels.as_ref().is_none_or(|labels| labels.contains(&link.label))
+    };
+    document.relations.iter().filter(wanted).filter_map(move |link| {
+        let candidate = Candidate { source: mention(&link.source)?, target: mention(&link.target)? };
+        (candidate.source != candidate.target).then_some((link, candidate))
+    })
+}
+
+/// What the corpus shows of one label.
+#[derive(Default)]
+struct Evidence<'a> {
+    types: Vec<(&'a str, &'a str)>,
+    /// The links that are given as a set, or in both directions.
+    symmetric: usize,
+}
+
+/// The schema of a corpus. It fills in the recipe's `"auto"` task and candidate values.
+pub(crate) fn learn(recipe: &mut Recipe, documents: &[Document], notes: &[Note]) -> Result<Schema> {
+    let mut evidence: BTreeMap<(&str, &str), Evidence> = BTreeMap::new();
+    let (mut distances, mut boundaries, mut types) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let given = recipe.clone();
+    for (document, note) in documents.iter().zip(notes) {
+        types.extend(note.mentions().iter().map(|mention| &document.entities[mention.entity].kind));
+        let all: HashSet<_> = links(&given, document, note).map(|(link, candidate)| (&link.label, candidate)).collect();
+        for (link, candidate) in links(&given, document, note) {
+            let [source, target] =
+                [candidate.source, candidate.target].map(|mention| note.mentions()[mention as usize]);
+            distances.push(source.distance(&target));
+            boundaries.push(source.sentence.abs_diff(target.sentence));
+            let label = evidence.entry((&link.kind, &link.label)).or_default();
+            label.types.push((&document.entities[source.entity].kind, &document.entities[target.entity].kind));
+            label.symmetric += usize::from(link.set.is_some() || all.contains(&(&link.label, candidate.reversed())));
+        }
+    }
+    if evidence.is_empty() {
+        return Err(no_links(recipe, documents));
+    }
+    let labels = evidence.into_iter().map(|((kind, name), evidence)| {
+        let mut label = Label::default();
+        (label.kind, label.name) = (kind.into(), name.into());
+        let mostly_symmetric = 2 * evidence.symmetric > evidence.types.len();
+        label.undirected = given.task.undirected.as_ref().map_or(mostly_symmetric, |names| names.contains(&label.name));
+        label.pairs = given.candidates.pairs.clone().unwrap_or_else(|| type_pairs(&evidence.types));
+        label
+    });
+    let mut schema = Schema::default();
+    (schema.labels, schema.types) = (labels.collect(), types.into_iter().cloned().collect());
+
+    let names = |keep: fn(&&Label) -> bool| schema.labels.iter().filter(keep).map(|label| label.name.clone()).collect();
+    recipe.task.labels.get_or_insert_with(|| names(|_| true));
+    recipe.task.undirected.get_or_insert_with(|| names(|label| label.undirected));
+    recipe.candidates.max_tokens.get_or_insert_with(|| covering(distances).min(MAX_REACH));
+    recipe.candidates.max_sentences.get_or_insert_with(|| covering(boundaries));
+    Ok(schema)
+}
+
+fn covering(mut values: Vec<usize>) -> usize {
+    let place = (values.len() as f64 * COVERAGE).ceil() as usize - 1;
+    *values.select_nth_unstable(place).1
+}
+
+/// The pairs of types that a label joins or, if there is too little to go on, the types at each end, or any.
+fn type_pairs(seen: &[(&str, &str)]) -> Vec<TypePair> {
+    fn complete<T: Ord>(items: impl ExactSizeIterator<Item = T>) -> Option<Vec<T>> {
+        let (total, mut counts) = (items.len(), BTreeMap::new());
+        items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+        let once = counts.values().filter(|&&count| count == 1).count();
+        (once as f64 <= UNSEEN * total as f64).then(|| counts.into_keys().collect())
+    }
+    let pair = |source: Vec<&str>, target: Vec<&str>| {
+        let mut pair = TypePair::default();
+        [pair.source, pair.target] = [source, target].map(|types| types.into_iter().map(str::to_owned).collect());
+        pair
+    };
+    match complete(seen.iter().copied()) {
+        Some(pairs) => {
+            let by_source = pairs.chunk_by(|a, b| a.0 == b.0);
+            by_source.map(|pairs| pair(vec![pairs[0].0], pairs.iter().map(|pair| pair.1).collect())).collect()
+        }
+        None => {
+            let (sources, targets) =
+                (complete(seen.iter().map(|pair| pair.0)), complete(seen.iter().map(|pair| pair.1)));
+            vec![pair(sources.unwrap_or_default(), targets.unwrap_or_default())]
+        }
+    }
+}
+
+fn no_links(recipe: &Recipe, documents: &[Document]) -> Error {
+    let present: BTreeSet<_> =
+        documents.iter().flat_map(|document| &document.relations).map(|link| &link.label).collect();
+    let count = documents.len();
+    Error::NoLinks(match &recipe.task.labels {
+        Some(wanted) if !present.is_empty() => {
+            let present: Vec<_> = present.into_iter().take(20).collect();
+            format!(
+                "recipe {} learns {} {wanted:?}, and the {count} documents have no such link between two entities; they have \
+                 {present:?}, which the recipe `relations` learns",
+                recipe.name, recipe.task.kind
+            )
+        }
+        _ => format!("the {count} documents have no links between two entities"),
+    })
+}
+
+/// The class of each candidate: 0 for no link. Of two labels on one pair, the first in the schema is learned.
+pub(crate) fn classes(
+    recipe: &Recipe,
+    schema: &Schema,
+    document: &Document,
+    note: &Note,
+    candidates: &[Candidate],
+) -> Vec<u32> {
+    let mut gold: HashMap<Candidate, u32> = HashMap::new();
+    for (link, candidate) in links(recipe, document, note) {
+        let Ok(index) =
+            schema.labels.binary_search_by_key(&(&link.kind, &link.label), |label| (&label.kind, &label.name))
+        else {
+            continue;
+        };
+        let class = index as u32 + 1;
+        for candidate in
+            [candidate, candidate.reversed()].into_iter().take(1 + usize::from(schema.labels[index].undirected))
+        {
+            gold.entry(candidate).and_modify(|known| *known = class.min(*known)).or_insert(class);
+        }
+    }
+    candidates.iter().map(|candidate| gold.get(candidate).copied().unwrap_or(0)).collect()
+}
+
+/// How a recipe's links are scored.
+pub fn measure(recipe: &Recipe) -> Measure {
+    let mut measure = Measure::new(recipe.task.scorer);
+    measure.kind = Some(recipe.task.kind.clone()).filter(|kind| !kind.is_empty());
+    measure.labels = recipe.task.labels.clone().unwrap_or_default();
+    measure.undirected = recipe.task.undirected.clone().unwrap_or_default();
+    measure
+}
+
+/// What a recipe's candidates cover in some documents. Its `"auto"` values are learned from the same documents.
+pub fn reach(recipe: &Recipe, documents: &[Document]) -> Result<Reach> {
+    let (mut recipe, notes) = (recipe.clone(), Vec::from_par_iter(documents.par_iter().map(Note::new)));
+    let schema = learn(&mut recipe, documents, &notes)?;
+    let each = documents.par_iter().zip(&notes).map(|(document, note)| {
+        let candidates = schema.candidates(&recipe, document, note)?;
+        Ok(Coverage::of(&recipe, document, note, &candidates, &classes(&recipe, &schema, document, note, &candidates)))
+    });
+    Ok(Coverage::total(each.collect::<Result<Vec<_>>>()?))
+}
+
+/// One document's share of a [`Reach`].
+#[derive(Clone, Copy)]
+pub(crate) struct Coverage {
+    candidates: usize,
+    positives: usize,
+    best: Counts,
+}
+
+impl Coverage {
+    pub fn of(recipe: &Recipe, document: &Document, note: &Note, candidates: &[Candidate], classes: &[u32]) -> Self {
+        let positives: HashSet<_> =
+            candidates.iter().zip(classes).filter(|(_, class)| **class > 0).map(|pair| *pair.0).collect();
+        let mut perfect = Document::default();
+        perfect.entities.clone_from(&document.entities);
+        let reached = links(recipe, document, note).filter(|(_, candidate)| positives.contains(candidate));
+        perfect.relations = reached.map(|(link, _)| link.clone()).collect();
+        Self {
+            candidates: candidates.len(),
+            positives: positives.len(),
+            best: measure(recipe).score(document, &perfect).total(),
+        }
+    }
+
+    pub fn total(parts: impl IntoIterator<Item = Self>) -> Reach {
+        let (mut reach, mut best) = (Reach::default(), Counts::default());
+        for part in parts {
+            reach.candidates += part.candidates;
+            reach.positives += part.positives;
+            best += part.best;
+        }
+        Reach { recall: best.recall(), ..reach }
+    }
+}
