@@ -1,2 +1,43 @@
-//! Chores.
-fn main() {}
+//! The project's chores. This is a client of tlink's public API, with no modelling logic of its own.
+
+mod bench;
+
+use std::path::Path;
+
+use clap::{Parser, Subcommand};
+use tlink::Device;
+
+#[derive(Parser)]
+#[command(
+    name = "cargo xtask",
+    bin_name = "cargo xtask",
+    about = "Reproduce the papers, time the kernels, run the checks"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Where models run: cpu, cuda or cuda:N
+    #[arg(long, global = true, default_value = "cpu")]
+    device: Device,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Bench(bench::Bench),
+}
+
+fn main() -> anyhow::Result<()> {
+    let Cli { command, threads, device } = Cli::parse();
+    rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
+    match command {
+        Command::Bench(bench) => bench.run(device),
+    }
+}
+
+/// The top of the workspace.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}

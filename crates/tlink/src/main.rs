@@ -11,6 +11,7 @@ fn main() -> ExitCode {
     match cli::run() {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::BadData) => ExitCode::from(1),
+        Ok(Outcome::PassedOver) => ExitCode::from(3),
         Err(error) if error.chain().any(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error:#}");

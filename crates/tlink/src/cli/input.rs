@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tlink_document::Document;
-use tlink_formats::{Counting, DateOrder, Encoding, Format, Parsed, ReadOptions, Regex, Result};
+use tlink_formats::{Counting, DateOrder, Encoding, Format, ReadOptions, Regex, Result};
 
 /// How to read a PATH. `-x` and `-t` are spelt as in anaforatools.
 #[derive(Args, Clone)]
@@ -67,19 +67,7 @@ impl Input {
 
 /// Streams the documents under `path`, and prints their findings as warnings.
 pub fn documents(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
-    Ok(parsed(path, options)?.map(|parsed| Ok(parsed?.document)))
-}
-
-/// As [`documents`], with each one's file and lines.
-pub fn parsed(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item = Result<Parsed>> + Send + use<>> {
-    let reader = tlink_formats::read(path, options)?;
-    reader.findings().iter().for_each(|finding| tracing::warn!("{finding}"));
-    Ok(reader.inspect(|parsed| {
-        if let Ok(parsed) = parsed {
-            tracing::debug!("read {:?} from {}", parsed.document.id, parsed.path.display());
-            parsed.findings.iter().for_each(|finding| tracing::warn!("{finding}"));
-        }
-    }))
+    Ok(tlink::stream(path, options)?.map(|parsed| Ok(parsed?.document)))
 }
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {

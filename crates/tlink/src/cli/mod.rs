@@ -6,6 +6,8 @@ mod evaluate;
 mod input;
 mod log;
 mod output;
+mod predict;
+mod train;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 
@@ -23,6 +25,8 @@ struct Cli {
 enum Command {
     Check(check::Check),
     Convert(convert::Convert),
+    Train(Box<train::Train>),
+    Predict(predict::Predict),
     Evaluate(Box<evaluate::Evaluate>),
 }
 
@@ -34,8 +38,8 @@ pub struct Global {
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// Where models run: cpu, cuda or cuda:N
-    #[arg(long, global = true, default_value = "cpu", value_parser = device)]
-    pub device: String,
+    #[arg(long, global = true, default_value = "cpu")]
+    pub device: tlink::Device,
     // No long form: `evaluate --verbose` has the meaning that anaforatools gives it.
     /// Say more on standard error; twice for more still
     #[arg(short = 'v', global = true, action = ArgAction::Count)]
@@ -51,6 +55,8 @@ pub enum Outcome {
     Done,
     /// Exit 1: the command has already said what is wrong with the data.
     BadData,
+    /// Exit 3: a bulk run passed over some notes.
+    PassedOver,
 }
 
 /// An error in the command line that clap cannot see. Exit 2.
@@ -68,13 +74,10 @@ pub fn run() -> anyhow::Result<Outcome> {
     match command {
         Command::Check(command) => command.run(),
         Command::Convert(command) => command.run(),
+        Command::Train(command) => command.run(&global),
+        Command::Predict(command) => command.run(&global),
         Command::Evaluate(command) => command.run(),
     }
-}
-
-fn device(name: &str) -> Result<String, &'static str> {
-    let numbered = name.strip_prefix("cuda:").is_some_and(|number| number.parse::<usize>().is_ok());
-    if numbered || matches!(name, "cpu" | "cuda") { Ok(name.into()) } else { Err("expected cpu, cuda or cuda:N") }
 }
 
 #[test]

@@ -55,7 +55,7 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
             place: None,
             source: Source::Read(Box::new(parsed)),
         };
-        return input::parsed(root, options)?.map(|parsed| Ok(entry(parsed?))).collect();
+        return tlink::stream(root, options)?.map(|parsed| Ok(entry(parsed?))).collect();
     }
     let entries = folders.into_iter().filter_map(|document| {
         let files = matching_files(&document, side, options);
@@ -176,7 +176,7 @@ impl Entry {
         let (path, mut options) = (self.only_file()?, options.clone());
         options.xml_name_regex = None;
         let first =
-            if warn { input::parsed(path, &options)?.next() } else { tlink_formats::read(path, &options)?.next() };
+            if warn { tlink::stream(path, &options)?.next() } else { tlink_formats::read(path, &options)?.next() };
         Ok(Cow::Owned(first.with_context(|| format!("{}: no annotations found", path.display()))??))
     }
 
