@@ -187,7 +187,7 @@ impl Axis {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Series {
-    /// The name in the legend. Within a report, lines with one name have one colour.
+    /// The name in the legend. It decides the colour and the marker, and a recipe keeps its own across a report.
     pub name: String,
     /// Tells apart lines with one name, such as a recipe's precision and its recall, by their dashes.
     #[serde(default, skip_serializing_if = "String::is_empty")]
