@@ -15,7 +15,7 @@ use crate::provenance::Provenance;
 use crate::{Plot, Point, Series};
 
 const FONT: &str = "system-ui, -apple-system, Segoe UI, Helvetica, Arial, sans-serif";
-/// SVG cannot measure text, so layout allows this width for a character, and less for a narrow one.
+/// SVG cannot measure text, so layout starts from this width for a character.
 const CHARACTER: f64 = 7.7;
 const LINE_HEIGHT: u32 = 20;
 const MARGIN: u32 = 12;
@@ -69,7 +69,7 @@ struct Mark {
 impl Figure {
     /// A figure for a page, which gives it a caption. It is small enough to stay legible on a phone.
     pub fn inline(plot: &Plot, recipes: &[&str], provenance: &mut Provenance) -> Self {
-        Self::new(plot, (480, 280), false, recipes, provenance)
+        Self::new(plot, (500, 300), false, recipes, provenance)
     }
 
     fn new(plot: &Plot, size: (u32, u32), headed: bool, recipes: &[&str], provenance: &mut Provenance) -> Self {
@@ -78,11 +78,11 @@ impl Figure {
         let mut flow = Flow { width: size.0, x: MARGIN, y: if headed { 26 } else { 14 } };
         let heading = headed.then(|| flow.place(&title, 0, 1.2));
         flow.end_line(6);
-        let names = styles.names.iter().map(|name| (styles.of_name(name), flow.place(name, 32, 1.0)));
+        let names = styles.names.iter().map(|name| (styles.of_name(name), flow.place(name, 27, 1.0)));
         let mut legend: Vec<_> = names.collect();
         flow.end_line(0);
         let variants = styles.variants.iter().filter(|variant| !variant.is_empty());
-        legend.extend(variants.map(|variant| (styles.of_variant(variant), flow.place(variant, 32, 1.0))));
+        legend.extend(variants.map(|variant| (styles.of_variant(variant), flow.place(variant, 27, 1.0))));
         flow.end_line(0);
         let frame_top = flow.y - 12;
 
@@ -140,7 +140,8 @@ impl Flow {
         let text = printable(text);
         let room = self.width - 2 * MARGIN - indent;
         let narrow = text.matches(|c| " ,-.:fijlrt".contains(c)).count();
-        let length = ((text.width() as f64 - 0.45 * narrow as f64) * CHARACTER * size) as u32;
+        let wide = text.matches(|c: char| c.is_uppercase() || "mw".contains(c)).count();
+        let length = ((text.width() as f64 - 0.45 * narrow as f64 + 0.5 * wide as f64) * CHARACTER * size) as u32;
         if self.x + indent + length.min(room) > self.width - MARGIN {
             self.end_line(0);
         }

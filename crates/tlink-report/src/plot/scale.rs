@@ -8,7 +8,7 @@ use plotters::coord::types::RangedCoordf64;
 use crate::format::{self, printable};
 use crate::{Axis, Unit};
 
-const MOST_TICKS: usize = 8;
+const MOST_TICKS: usize = 9;
 
 /// Maps an axis's values to fractions of its length. One type serves linear and logarithmic axes.
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl Scale {
         scale.ends = least - margin..most + margin;
 
         let apart = places.windows(2).all(|pair| pair[1] - pair[0] > (most - least) / 15.0);
-        scale.ticks = if swept && apart && !flat && places.len() <= MOST_TICKS + 1 && axis.unit != Unit::Score {
+        scale.ticks = if swept && apart && !flat && places.len() <= MOST_TICKS && axis.unit != Unit::Score {
             places
         } else {
             let mut ticks = RangedCoordf64::from(scale.ends.clone()).key_points(MOST_TICKS);
