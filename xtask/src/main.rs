@@ -1,6 +1,7 @@
 //! The project's chores. This is a client of tlink's public API, with no modelling logic of its own.
 
 mod bench;
+mod reproduce;
 
 use std::path::Path;
 
@@ -26,13 +27,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Reproduce(reproduce::Reproduce),
     Bench(bench::Bench),
 }
 
 fn main() -> anyhow::Result<()> {
     let Cli { command, threads, device } = Cli::parse();
     rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build_global()?;
+    tracing_subscriber::fmt().without_time().with_target(false).with_writer(std::io::stderr).init();
     match command {
+        Command::Reproduce(reproduce) => reproduce.run(device),
         Command::Bench(bench) => bench.run(device),
     }
 }

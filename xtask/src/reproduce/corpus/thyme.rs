@@ -1,0 +1,136 @@
+//! THYME's colon cancer notes, with MIMIC's discharge summaries as unlabelled text.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail};
+use tlink::formats::{Format, ReadOptions, Regex};
+use tlink::{Document, Selection, Span, Unlabeled};
+
+use super::{Parts, subfolder};
+use crate::reproduce::checksum;
+
+/// Each part's name, clinic notes, and CONTAINS links that are distinct by span.
+pub const PUBLISHED: [(&str, usize, usize); 3] = [("Train", 195, 11_150), ("Dev", 98, 6_163), ("Test", 100, 5_894)];
+const UNANNOTATED_SECTIONS: [&str; 4] = ["20104", "20105", "20116", "20138"];
+/// Section 4.1.
+const SUMMARIES: usize = 500;
+
+pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Parts> {
+    let (mut missing, mut parts) = (Vec::new(), Parts::default());
+    let mut options = options();
+    options.text_dir = text.map(Into::into);
+    for ((name, notes, links), part) in PUBLISHED.into_iter().zip([&mut parts.train, &mut parts.dev, &mut parts.test]) {
+        let Some(folder) = subfolder(data, &[name])? else {
+            missing.push(format!("the folder {name}, of {notes} clinic notes"));
+            continue;
+        };
+        let mut textless = Vec::new();
+        for parsed in tlink::stream(&folder, &options)? {
+            let parsed = parsed?;
+            textless.extend((!parsed.has_text).then(|| parsed.document.id.clone()));
+            part.push(parsed.document);
+        }
+        if !textless.is_empty() {
+            missing.push(format!(
+                "the text of {} notes of {name} (see --text): {}",
+                textless.len(),
+                textless.join(", ")
+            ));
+        }
+        let found = (part.len(), count_links(part)?);
+        tracing::info!("{name}: {} clinic notes, {} distinct CONTAINS links", found.0, found.1);
+        if found != (notes, links) {
+            parts.notes.push(format!(
+                "{name} has {} clinic notes and {} distinct CONTAINS links, where the published corpus has {notes} and \
+                 {links}.",
+                found.0, found.1
+            ));
+        }
+        part.iter_mut().for_each(ignore_unannotated);
+        let lost = found.1 - count_links(part)?;
+        if lost > 0 {
+            parts.notes.push(format!("{lost} links of {name} touch an unannotated section, and are left out."));
+        }
+    }
+    parts.notes.iter().for_each(|note| tracing::warn!("{note}"));
+    if !missing.is_empty() {
+        bail!("{} lacks\n- {}", data.display(), missing.join("\n- "));
+    }
+
+    let found = mimic.map_or(Ok(0), |file| read_mimic(file, &mut parts.unlabeled))?;
+    parts.unlabeled_checksum = mimic.map(checksum::of_file).transpose()?.unwrap_or_default();
+    if found < SUMMARIES {
+        let note =
+            format!("The unlabelled text has {found} of MIMIC's discharge summaries; the paper has {SUMMARIES}.");
+        tracing::warn!("{note} See --mimic.");
+        parts.notes.push(note);
+    }
+    Ok(parts)
+}
+
+/// Reads the clinic notes' temporal annotations. The few pathology notes that have such a file have almost no links.
+pub fn options() -> ReadOptions {
+    let mut options = ReadOptions::default();
+    options.format = Some(Format::Anafora);
+    options.xml_name_regex = Some(Regex::new(r"(?i)_clinic_.*\.Temporal-Relation\.gold\.").expect("it is valid"));
+    options.allow_missing_text = true;
+    options
+}
+
+fn count_links(documents: &[Document]) -> Result<usize> {
+    let measure = super::Paper::LeeuwenbergMoens.measure()?;
+    Ok(documents.iter().map(|document| measure.score(document, &Document::default()).total().reference).sum())
+}
+
+/// Marks the sections that nobody annotated, and removes any stray annotation in them: anaforatools knows nothing of
+/// such regions, and must count the same links as we do.
+pub fn ignore_unannotated(document: &mut Document) {
+    let sections = unannotated_sections(&document.text);
+    document.ignored.extend(sections);
+    let strays = document.entities.iter().filter(|entity| document.ignores(entity));
+    let strays: HashSet<String> = strays.map(|entity| entity.id.clone()).collect();
+    document.entities.retain(|entity| !strays.contains(&entity.id));
+    document.relations.retain(|link| !strays.contains(&link.source) && !strays.contains(&link.target));
+    // Models and scores read no groups, and one may name a stray.
+    document.groups.clear();
+}
+
+/// Each runs from its marker to the next marker, or to the end of the text.
+fn unannotated_sections(text: &str) -> Vec<Span> {
+    static MARKER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\[(start|end) section id="?(\d+)"?\]"#).expect("it is valid"));
+    let (mut sections, mut open, mut bytes, mut offset) = (Vec::new(), None, 0, 0);
+    for marker in MARKER.captures_iter(text) {
+        let start = marker.get_match().start();
+        offset += text[std::mem::replace(&mut bytes, start)..start].chars().count();
+        sections.extend(open.take().map(|begin| Span::new(begin, offset)));
+        open = (&marker[1] == "start" && UNANNOTATED_SECTIONS.contains(&&marker[2])).then_some(offset);
+    }
+    sections.extend(open.map(|begin| Span::new(begin, offset + text[bytes..].chars().count())));
+    sections
+}
+
+/// Adds the discharge summaries that the paper would choose, and returns their number.
+pub fn read_mimic(file: &Path, unlabeled: &mut Unlabeled) -> Result<usize> {
+    let with = |column: &str, value: &str| {
+        let mut options = ReadOptions::default();
+        options.format = Some(Format::Csv);
+        options.row_conditions = vec![(column.into(), value.into())];
+        options
+    };
+    // The versions name a note's kind in different columns, and a table without the column fails at its header.
+    let versions = [with("CATEGORY", "Discharge summary"), with("note_type", "DS")];
+    let mut failures = Vec::new();
+    for options in versions {
+        match tlink::formats::read(file, &options)?.next() {
+            Some(Err(error)) => failures.push(error),
+            _ => {
+                let selection = Selection::default().mentioning("colon", 2).mentioning("cancer", 2).first(SUMMARIES);
+                return Ok(tlink::read_unlabeled(file, &options, &selection, unlabeled)?);
+            }
+        }
+    }
+    bail!("found no discharge summaries\n- as MIMIC-III: {}\n- as MIMIC-IV: {}", failures[0], failures[1])
+}

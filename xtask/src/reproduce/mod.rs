@@ -1,0 +1,75 @@
+//! `cargo xtask reproduce`: the papers' experiments on a corpus.
+
+mod checksum;
+pub mod corpus;
+mod plan;
+mod run;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use tlink::Device;
+
+use self::corpus::{Corpus, Location, Name};
+use self::plan::{Experiment, Planner, Topic};
+use self::run::Store;
+
+/// Runs a paper's experiments on a corpus, and writes the report. The same command resumes.
+#[derive(Args)]
+pub struct Reproduce {
+    /// The corpus
+    #[arg(value_enum, default_value = "sample", ignore_case = true)]
+    corpus: Name,
+    #[command(flatten)]
+    location: Location,
+    /// Where the runs and the report go [default: runs/CORPUS]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The seeds of the main table [default: 3, or 1 on the sample]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000))]
+    seeds: Option<u64>,
+    /// Train only this recipe, a name or a file. Repeat it for several
+    #[arg(long, value_name = "RECIPE")]
+    only: Vec<String>,
+    /// After the main table, run the other experiments on development data
+    #[arg(long)]
+    study: bool,
+    /// Change a value in every recipe. Repeat it for several
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Train nothing, and write the report from the saved runs
+    #[arg(long, conflicts_with = "study")]
+    report_only: bool,
+}
+
+impl Reproduce {
+    pub fn run(self, device: Device) -> Result<()> {
+        let is_seed = |setting: &String| setting.split('=').next().is_some_and(|key| key.trim() == "seed");
+        ensure!(!self.set.iter().any(is_seed), "the seeds are 1 to N: use --seeds N, not --set seed");
+        let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs").join(self.corpus.word()));
+        let store = Store::open(&out)?;
+        let corpus = Corpus::read(self.corpus, &self.location, &out.join("data"))?;
+        let seeds = self.seeds.unwrap_or(if self.corpus == Name::Sample { 1 } else { 3 });
+        let experiments = Planner { corpus: &corpus, seeds, only: &self.only, settings: &self.set }.experiments()?;
+        for experiment in experiments.iter().filter(|e| !self.report_only && (self.study || e.topic == Topic::Test)) {
+            train(experiment, &corpus, &store, device)?;
+        }
+        Ok(())
+    }
+}
+
+/// Makes the wanted runs that are not yet saved, and says whether there were any.
+fn train(Experiment { topic, rows }: &Experiment, corpus: &Corpus, store: &Store, device: Device) -> Result<bool> {
+    let wanted = rows.iter().filter(|row| row.wanted);
+    let runs = wanted.flat_map(|row| row.seeds.iter().flatten().map(move |run| (row, run)));
+    let mut runs = Vec::from_iter(runs.filter(|(_, run)| !store.has(run)));
+    // Then an interrupted table has every row.
+    runs.sort_by_key(|(_, run)| run.recipe.seed);
+    for (done, (row, run)) in runs.iter().enumerate() {
+        let name = row.x.map_or(row.name.clone(), |x| format!("{} at {x}", row.name));
+        tracing::info!("{topic:?}, run {} of {}: {name}", done + 1, runs.len());
+        store.complete(run, corpus, device, *topic == Topic::Test).with_context(|| format!("cannot run {name}"))?;
+    }
+    Ok(!runs.is_empty())
+}

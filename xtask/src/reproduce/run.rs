@@ -1,0 +1,185 @@
+//! One training run: what decides its result, and the folder in which results are kept.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tlink::train::Record;
+use tlink::{Device, Document, Recipe, Relation, Reporter, Training};
+
+use super::checksum;
+use super::corpus::Corpus;
+
+/// Links are saved from this score, so that precision can be plotted against recall.
+pub const LOWEST_SCORE: f64 = 0.02;
+
+/// What a run does with the corpus's documents, each named by its index.
+#[derive(Clone, Debug, Default)]
+pub struct Split {
+    pub train: Vec<usize>,
+    /// They choose the epoch and the threshold. With none, tlink holds out some of `train`.
+    pub validate: Vec<usize>,
+    /// Their text joins the corpus's unlabelled text.
+    pub text_only: Vec<usize>,
+    pub predict: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub recipe: Recipe,
+    pub split: Split,
+    /// A checksum of everything that decides the result.
+    pub key: String,
+}
+
+impl Run {
+    pub fn new(recipe: Recipe, split: Split, corpus: &Corpus) -> Result<Self> {
+        // A name decides nothing, and a key that recipes gain later must not outdate the runs that leave it alone.
+        let mut nameless = recipe.clone();
+        nameless.name.clear();
+        let settings = departures(serde_json::to_value(nameless)?, &serde_json::to_value(Recipe::default())?);
+        let vectors = &recipe.input.vectors;
+        let vectors = (!vectors.as_os_str().is_empty()).then(|| checksum::of_file(vectors)).transpose()?;
+        let documents = [&split.train, &split.validate, &split.text_only, &split.predict].map(|d| corpus.checksum(d));
+        let inputs = (version(), settings, vectors, documents, &corpus.unlabeled_checksum);
+        Ok(Self { key: checksum::of_bytes(&serde_json::to_vec(&inputs)?), recipe, split })
+    }
+}
+
+/// The dotted keys at which `value` differs from `default`, in order, each with its value.
+fn departures(value: Value, default: &Value) -> Vec<(String, Value)> {
+    let mut found = match value {
+        same if same == *default => Vec::new(),
+        Value::Object(table) => Vec::from_iter(table.into_iter().flat_map(|(key, value)| {
+            departures(value, &default[&key]).into_iter().map(move |(rest, value)| (format!(".{key}{rest}"), value))
+        })),
+        other => vec![(String::new(), other)],
+    };
+    found.sort_by(|a, b| a.0.cmp(&b.0));
+    found
+}
+
+/// The version of the `tlink` crate.
+pub fn version() -> String {
+    let manifest: toml::Table = include_str!("../../../crates/tlink/Cargo.toml").parse().expect("cargo has read it");
+    manifest["package"]["version"].as_str().expect("the crate has its own version").into()
+}
+
+/// What a finished run leaves. It holds no text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Saved {
+    /// With every value that training chose, in TOML.
+    pub recipe: String,
+    pub record: Record,
+    /// The time that training took, from its last resumption.
+    pub seconds: f64,
+    pub threads: usize,
+    pub device: String,
+    pub threshold: f64,
+    /// The scored links of each document of [`Split::predict`].
+    pub links: Vec<Vec<Relation>>,
+}
+
+/// The saved runs, their checkpoints, and the pre-trained word vectors that they share.
+pub struct Store(PathBuf);
+
+impl Store {
+    /// Its name in the output folder.
+    pub const FOLDER: &str = "saved";
+
+    pub fn open(out: &Path) -> Result<Self> {
+        let folder = out.join(Self::FOLDER);
+        fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
+        Ok(Self(folder))
+    }
+
+    pub fn has(&self, run: &Run) -> bool {
+        self.file(run).exists()
+    }
+
+    pub fn load(&self, run: &Run) -> Result<Saved> {
+        let path = self.file(run);
+        let bytes = fs::read(&path).with_context(|| path.display().to_string())?;
+        serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it to run again", path.display()))
+    }
+
+    /// Where the run's model is, if it was kept.
+    pub fn model(&self, run: &Run) -> PathBuf {
+        self.folder(run).join("model")
+    }
+
+    /// Trains, predicts and saves, going on from any checkpoint.
+    pub fn complete(&self, run: &Run, corpus: &Corpus, device: Device, keep_model: bool) -> Result<()> {
+        let (folder, split) = (self.folder(run), &run.split);
+        let _lock = lock(&folder)?;
+        // Another process may have held the lock to make this very run.
+        if self.has(run) {
+            return Ok(());
+        }
+        let [train, validate] =
+            [&split.train, &split.validate].map(|indices| Vec::from_iter(corpus.documents(indices).cloned()));
+        let mut unlabeled = corpus.unlabeled.clone();
+        unlabeled.extend(&Vec::from_iter(corpus.documents(&split.text_only).map(|document| &document.text)));
+
+        let (start, mut reporter) = (Instant::now(), Reporter::default());
+        let training = Training::new(run.recipe.clone(), &train).dev(&validate).unlabeled(&unlabeled).device(device);
+        let training = training.checkpoints(&folder).embeddings(self.0.join("embeddings"));
+        let trained = training.run_with(|progress| reporter.observe(progress))?;
+        let (seconds, model) = (start.elapsed().as_secs_f64(), trained.model);
+        drop(reporter);
+        trained.record.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+
+        let predict = |document: &Document| model.predict_above(document, model.threshold().min(LOWEST_SCORE));
+        let documents = Vec::from_iter(corpus.documents(&split.predict));
+        let saved = Saved {
+            recipe: model.recipe().to_toml()?,
+            record: trained.record,
+            seconds,
+            threads: rayon::current_num_threads(),
+            device: device.to_string(),
+            threshold: model.threshold(),
+            links: documents.into_par_iter().map(predict).collect::<Result<_, _>>()?,
+        };
+        if keep_model {
+            model.save(self.model(run))?;
+        }
+        replace(&self.file(run), &serde_json::to_vec(&saved)?)?;
+        Training::remove_checkpoints(&folder).with_context(|| folder.display().to_string())
+    }
+
+    /// Keeps other processes from writing the report until the result is dropped.
+    pub fn lock(&self) -> Result<File> {
+        lock(&self.0)
+    }
+
+    fn folder(&self, run: &Run) -> PathBuf {
+        self.0.join(&run.key[..32])
+    }
+
+    fn file(&self, run: &Run) -> PathBuf {
+        self.folder(run).join("run.json")
+    }
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock")));
+    let file = file.with_context(|| folder.display().to_string())?;
+    match file.lock() {
+        // Some network file systems have no locks.
+        Err(error) if error.kind() != io::ErrorKind::Unsupported => Err(error).context(folder.display().to_string()),
+        _ => Ok(file),
+    }
+}
+
+/// Writes a file that takes its name only when it is whole and on the disk.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = path.with_added_extension("partial");
+    let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+    let renamed = written.and_then(|()| fs::rename(&partial, path));
+    renamed.inspect_err(|_| drop(fs::remove_file(&partial))).with_context(|| path.display().to_string())
+}
