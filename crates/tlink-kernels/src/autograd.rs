@@ -1,7 +1,37 @@
 //! Joins a kernel's own backward pass to candle's graph.
 
+use std::cell::RefCell;
+
 use candle_core::backend::BackendStorage;
-use candle_core::{CpuStorage, CudaStorage, CustomOp2, Layout, Result, Shape, Storage, Tensor, bail};
+use candle_core::{CpuStorage, CudaStorage, CustomOp2, Layout, Result, Shape, Storage, Tensor, TensorId, bail};
+
+thread_local! {
+    /// The gradients of variables, while [`backward`] is running on this thread.
+    static DIVERTED: RefCell<Option<Vec<(TensorId, Tensor)>>> = const { RefCell::new(None) };
+}
+
+/// The gradient of each variable that `loss` depends on, in parts that are still to be added up.
+///
+/// candle's own `backward` works too, but it adds each part to a new tensor of zeros. For a large one it wakes a second
+/// pool of threads to do so, whose spinning takes a tenth of the time of a step.
+pub fn backward(loss: &Tensor) -> Result<Vec<(TensorId, Tensor)>> {
+    DIVERTED.set(Some(Vec::new()));
+    let store = loss.backward();
+    let (mut parts, store) = (DIVERTED.take().unwrap_or_default(), store?);
+    parts.extend(store.get_ids().filter_map(|&id| Some((id, store.get_id(id)?.detach()))));
+    Ok(parts)
+}
+
+/// Keeps a variable's gradient for [`backward`], or gives it back for candle.
+fn divert(argument: &Tensor, gradient: Tensor) -> Option<Tensor> {
+    DIVERTED.with_borrow_mut(|diverted| match diverted {
+        Some(parts) if argument.is_variable() => {
+            parts.push((argument.id(), gradient));
+            None
+        }
+        _ => Some(gradient),
+    })
+}
 
 /// Makes `output` one node of the graph, computed from `input` and `weight`.
 ///
@@ -63,6 +93,6 @@ impl<F: Fn(&Tensor, &Tensor, &Tensor) -> Result<(Tensor, Tensor)>> CustomOp2 for
         gradient: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>)> {
         let (for_input, for_weight) = (self.backward)(&plain(gradient)?, &plain(input)?, &plain(weight)?)?;
-        Ok((Some(for_input), Some(for_weight)))
+        Ok((divert(input, for_input), divert(weight, for_weight)))
     }
 }

@@ -20,6 +20,7 @@ mod testing;
 
 pub use adam::{Adam, Gradient, Moments};
 pub use affine::affine;
+pub use autograd::backward;
 pub use conv::convolve_and_pool;
 pub use dropout::Dropout;
 pub use gather::gather;

@@ -15,6 +15,9 @@ const DEPTH: usize = 208;
 /// The most rows that share a panel, so that they stay in the second-level cache.
 const BLOCK_ROWS: usize = 32 * TILE_ROWS;
 
+/// A right operand with more floats than this does not stay in the second-level cache, and is fetched a panel ahead.
+const CACHED: usize = 80_000;
+
 /// What a product does with the values already in its output.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Update {
@@ -68,15 +71,28 @@ struct Tile {
 kernel! {
     fn blocks<S>(simd, left: View, right: View, out: &mut [f32], out_stride: usize, update: Update) {
         let run = left.columns.div_ceil(left.columns.div_ceil(DEPTH));
+        let large = right.rows * right.columns > CACHED;
         for top in (0..left.rows).step_by(BLOCK_ROWS) {
             let bottom = (top + BLOCK_ROWS).min(left.rows);
             for inner in (0..left.columns).step_by(run) {
                 for column in (0..right.columns).step_by(2 * S::F32_LANES) {
-                    let mut row = top;
+                    let (mut row, mut fetched) = (top, 0);
+                    let depth = run.min(left.columns - inner);
+                    // The panel to the right or, after the last, the first of the next run.
+                    let next = match column + 2 * S::F32_LANES {
+                        next if next < right.columns => inner * right.row_stride + next,
+                        _ => (inner + run) * right.row_stride,
+                    };
+                    let share = if large { depth.div_ceil((bottom - top).div_ceil(TILE_ROWS)) } else { 0 };
                     while row < bottom {
                         // A tile of one or two rows waits on its own sums, so the last rows are shared out evenly.
                         let rest = bottom - row;
                         let rows = if rest > 2 * TILE_ROWS { TILE_ROWS } else { rest.div_ceil(rest.div_ceil(TILE_ROWS)) };
+                        for k in fetched..depth.min(fetched + share) {
+                            let line = right.data.as_ptr().wrapping_add(next + k * right.row_stride);
+                            (0..2 * S::F32_LANES).step_by(16).for_each(|at| prefetch(line.wrapping_add(at)));
+                        }
+                        fetched += share;
                         let at = Tile {
                             left: left.data.as_ptr().wrapping_add(row * left.row_stride + inner * left.column_stride),
                             left_row_stride: left.row_stride,
@@ -85,7 +101,7 @@ kernel! {
                             right_stride: right.row_stride,
                             out: out.as_mut_ptr().wrapping_add(row * out_stride + column),
                             out_stride,
-                            depth: run.min(left.columns - inner),
+                            depth,
                             add: inner > 0 || update == Update::Add,
                         };
                         // SAFETY: `product` has checked that the three matrices lie inside their slices, and the
@@ -102,6 +118,15 @@ kernel! {
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint, and is allowed at any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T1);
     }
 }
 

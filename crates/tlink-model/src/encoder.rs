@@ -4,6 +4,7 @@ use candle_core::{DType, Result, Tensor};
 use serde::{Deserialize, Serialize};
 use tlink_kernels::{Direction, States, affine, convolve_and_pool, lstm};
 
+use crate::Parameters;
 use crate::parameters::Blueprint;
 
 /// The choice of encoder and its sizes. Each kind reads only its own fields.
@@ -72,6 +73,18 @@ impl Encoder {
                 self.widths.iter().copied().map(filters).collect()
             }
         }
+    }
+
+    /// Starts the forget gates mostly open, so that the arguments are still remembered at the end of the window.
+    pub(crate) fn open_forget_gates(&self, parameters: &Parameters) -> Result<()> {
+        for (name, _) in self.directions().filter(|_| self.kind == EncoderKind::Lstm) {
+            let weight = parameters.get(name)?;
+            let mut values = weight.flatten_all()?.to_vec1::<f32>()?;
+            let forget_bias = values.len() - 3 * self.units;
+            values[forget_bias..][..self.units].fill(1.0);
+            weight.set(&Tensor::from_vec(values, weight.shape(), weight.device())?)?;
+        }
+        Ok(())
     }
 
     /// `weight` gives a parameter by its name.

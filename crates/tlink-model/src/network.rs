@@ -2,7 +2,7 @@
 
 use candle_core::{DType, Device, Error, Result, Tensor, Var, bail};
 use rand::Rng;
-use tlink_kernels::{Dropout, Gradient, affine, gather};
+use tlink_kernels::{Dropout, Gradient, affine, backward, gather};
 
 use crate::parameters::Blueprint;
 use crate::{Encoder, Gradients, Parameters, Stream};
@@ -116,6 +116,7 @@ impl Network {
         for Blueprint { name, shape, spread } in blueprints {
             parameters.insert_random(&name, shape, spread, seed, device)?;
         }
+        architecture.encoder.open_forget_gates(&parameters)?;
         Self::new(architecture, parameters)
     }
 
@@ -183,20 +184,22 @@ impl Network {
 impl Pass<'_> {
     /// The gradient of a loss computed from the logits. It is an error for any parameter to get none.
     pub fn gradients(self, loss: &Tensor) -> Result<Gradients> {
-        let mut store = loss.backward()?;
-        let mut take = |name: &str, value: &Tensor| {
-            store.remove(value).ok_or_else(|| Error::msg(format!("`{name}` got no gradient")))
-        };
-        let values = self.input_dropout.apply(&take("the input", &self.input)?.detach())?;
-        let (tables, mut gradients, mut column) = (&self.network.architecture.tables, Vec::new(), 0);
-        for (table, ids) in tables.iter().zip(self.batch.ids) {
-            gradients.push((table.name.clone(), Gradient::Rows { ids, values: values.clone(), column }));
-            column += table.width;
+        let (parts, mut gradients) = (backward(loss)?, Gradients::new());
+        let parts_of =
+            |variable: &Var| Vec::from_iter(parts.iter().filter(|part| part.0 == variable.id()).map(|part| &part.1));
+        for part in parts_of(&self.input) {
+            let (values, mut column) = (self.input_dropout.apply(part)?, 0);
+            for (table, ids) in self.network.architecture.tables.iter().zip(&self.batch.ids) {
+                gradients
+                    .push((table.name.clone(), Gradient::Rows { ids: ids.clone(), values: values.clone(), column }));
+                column += table.width;
+            }
         }
-        for (name, value) in
-            self.network.parameters.iter().filter(|(name, _)| tables.iter().all(|table| table.name != *name))
-        {
-            gradients.push((name.to_owned(), Gradient::Dense(take(name, value)?.detach())));
+        for (name, value) in self.network.parameters.iter() {
+            gradients.extend(parts_of(value).into_iter().map(|part| (name.to_owned(), Gradient::Dense(part.clone()))));
+            if gradients.iter().all(|(other, _)| other != name) {
+                bail!("`{name}` got no gradient");
+            }
         }
         Ok(gradients)
     }

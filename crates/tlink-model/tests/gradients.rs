@@ -44,9 +44,9 @@ fn every_parameter_of_every_encoder_gets_its_true_gradient() {
         let pass = network.pass(batch(), Stream::new(1)).unwrap();
         let start = loss(&pass.logits);
         let gradients = pass.gradients(&start).unwrap();
-        assert_eq!(gradients.len(), network.parameters().iter().count());
-        for (name, gradient) in gradients {
-            let parameter = network.parameters().get(&name).unwrap();
+        for (name, parameter) in network.parameters().iter() {
+            let parts: Vec<_> =
+                gradients.iter().filter(|part| part.0 == name).map(|part| dense(&part.1, parameter)).collect();
             let values: Vec<f32> = parameter.flatten_all().unwrap().to_vec1().unwrap();
             let loss_at = |i: usize, step: f32| {
                 let mut moved = values.clone();
@@ -54,7 +54,8 @@ fn every_parameter_of_every_encoder_gets_its_true_gradient() {
                 parameter.set(&Tensor::from_vec(moved, parameter.shape(), &Device::Cpu).unwrap()).unwrap();
                 loss(&network.pass(batch(), Stream::new(1)).unwrap().logits).to_scalar::<f32>().unwrap()
             };
-            for (i, found) in dense(&gradient, parameter).into_iter().enumerate() {
+            for i in 0..values.len() {
+                let found: f32 = parts.iter().map(|part| part[i]).sum();
                 let slope = (loss_at(i, 1e-3) - loss_at(i, -1e-3)) / 2e-3;
                 assert!((found - slope).abs() < 3e-3, "{name}[{i}]: found {found}, expected {slope}");
             }

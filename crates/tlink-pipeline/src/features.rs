@@ -18,8 +18,6 @@ pub const WORDS: &str = "words";
 
 /// Distances beyond LaBDA's longest sentence share the table's last row.
 const MAX_DISTANCE: isize = 94;
-/// The plain distances are divided by this, which brings them to the size of the other inputs.
-const DISTANCE_SCALE: f32 = 10.0;
 const SHAPES: usize = 16;
 
 /// A part of a token's row that comes from a table.
@@ -75,11 +73,11 @@ impl Features {
         let (input, distances) = (&recipe.input, 2 * MAX_DISTANCE as usize + 1);
         let columns = [
             (Column::Word, Table::new(WORDS, vocabulary.len() + Mark::COUNT, input.word_width, 0.05)),
-            (Column::Tag, Table::new("tags", Tag::COUNT + Mark::COUNT, input.tag_width, 0.25)),
-            (Column::Shape, Table::new("shapes", SHAPES, input.shape_width, 0.25)),
-            (Column::Type, Table::new("types", schema.types.len() + 1, input.type_width, 0.25)),
-            (Column::SourceDistance, Table::new("distances.source", distances, input.position_width, 0.25)),
-            (Column::TargetDistance, Table::new("distances.target", distances, input.position_width, 0.25)),
+            (Column::Tag, Table::new("tags", Tag::COUNT + Mark::COUNT, input.tag_width, 1.0)),
+            (Column::Shape, Table::new("shapes", SHAPES, input.shape_width, 1.0)),
+            (Column::Type, Table::new("types", schema.types.len() + 1, input.type_width, 1.0)),
+            (Column::SourceDistance, Table::new("distances.source", distances, input.position_width, 1.0)),
+            (Column::TargetDistance, Table::new("distances.target", distances, input.position_width, 1.0)),
         ];
         let columns = columns.into_iter().filter(|(_, table)| table.width > 0).collect();
         Ok(Self { rules: Rules::new(&recipe, &schema)?, recipe, schema, vocabulary, columns })
@@ -167,7 +165,7 @@ impl Features {
                     });
                 }
                 if self.recipe.input.position_features {
-                    batch.features.extend(distances.map(|distance| distance as f32 / DISTANCE_SCALE));
+                    batch.features.extend(distances.map(|distance| distance as f32));
                 }
             }
         }

@@ -1,10 +1,15 @@
 //! Fits the schedule to the corpus.
 
 use tlink_pipeline::Recipe;
-use tlink_pipeline::recipe::Schedule;
+
+use crate::Reach;
 
 /// From this many candidates a corpus takes the recipe's `large_corpus` values. THYME has 400,000 and E3C 20,000.
 const LARGE: usize = 100_000;
+
+/// A network learns little in its first thousand steps, and a few validation documents are too noisy to show it
+/// starting to. Early stopping waits for about this many.
+const STEPS: usize = 2000;
 
 /// A schedule with every value known.
 #[derive(Clone, Copy, Debug)]
@@ -21,24 +26,31 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Chooses the schedule's `"auto"` values, all but the threshold, and writes them into the recipe.
-    pub fn choose(recipe: &mut Recipe, documents: usize, candidates: usize) -> Self {
-        let large = candidates >= LARGE;
-        if large {
+    pub fn choose(recipe: &mut Recipe, documents: usize, reach: &Reach) -> Self {
+        if reach.candidates >= LARGE {
             recipe.schedule = recipe.schedule.or(&recipe.large_corpus);
         }
-        let Schedule { batch, rate, negatives, averaging, min_epochs, max_epochs, patience, held_out, .. } =
-            &mut recipe.schedule;
+        let schedule = &mut recipe.schedule;
+        let negatives = *schedule.negatives.get_or_insert(3);
+        let examples =
+            if negatives == 0 { reach.candidates } else { reach.candidates.min(reach.positives * (negatives + 1)) };
+        let batch = *schedule.batch.get_or_insert(match examples {
+            ..400 => 16,
+            400..1200 => 32,
+            1200..16_000 => 64,
+            16_000..64_000 => 128,
+            _ => 256,
+        });
+        let min_epochs = *schedule.min_epochs.get_or_insert((STEPS / examples.div_ceil(batch).max(1)).clamp(5, 45));
         Self {
-            // A small corpus needs small batches to make enough steps in an epoch.
-            batch: *batch.get_or_insert(if large { 256 } else { (candidates / 64).next_power_of_two().clamp(16, 128) }),
-            rate: *rate.get_or_insert(0.003),
-            negatives: *negatives.get_or_insert(8),
-            averaging: *averaging.get_or_insert(if large { 2.0 } else { 4.0 }),
-            // A few validation documents are noisy, and at first they all score zero.
-            min_epochs: *min_epochs.get_or_insert(if large { 5 } else { 15 }),
-            max_epochs: *max_epochs.get_or_insert(40),
-            patience: *patience.get_or_insert(if large { 3 } else { 8 }),
-            held_out: *held_out.get_or_insert(documents.div_ceil(6).min(200)),
+            batch,
+            negatives,
+            min_epochs,
+            rate: *schedule.rate.get_or_insert(0.003),
+            averaging: *schedule.averaging.get_or_insert(4.0),
+            max_epochs: *schedule.max_epochs.get_or_insert(min_epochs + 25),
+            patience: *schedule.patience.get_or_insert((min_epochs / 5).max(4)),
+            held_out: *schedule.held_out.get_or_insert(documents.div_ceil(6).min(200)),
         }
     }
 
@@ -56,9 +68,9 @@ mod tests {
     fn a_corpus_of_thymes_size_gets_the_papers_values_unless_the_user_sets_others() {
         let mut recipe = Recipe::load("rc-sg").unwrap();
         recipe.set("schedule.max_epochs=50").unwrap();
-        let small = Plan::choose(&mut recipe.clone(), 36, 20_000);
-        assert_eq!((small.batch, small.rate, small.max_epochs), (128, 0.003, 50));
-        let large = Plan::choose(&mut recipe, 195, 400_000);
+        let small = Plan::choose(&mut recipe.clone(), 36, &Reach { candidates: 20_000, positives: 750, recall: 1.0 });
+        assert_eq!((small.batch, small.rate, small.max_epochs), (64, 0.003, 50));
+        let large = Plan::choose(&mut recipe, 195, &Reach { candidates: 400_000, positives: 11_000, recall: 1.0 });
         assert_eq!((large.batch, large.rate, large.negatives, large.averaging), (1024, 0.001, 0, 0.0));
         assert_eq!((large.min_epochs, large.max_epochs, large.patience, large.held_out), (10, 50, 20, 3));
         assert_eq!(recipe.schedule.threshold, Some(0.5));

@@ -103,7 +103,7 @@ impl<'a> Training<'a> {
         self.recipe.check()?;
         let Material { features, network, prepared, classes, reach, tokens, corpus } = self.prepare()?;
         let mut recipe = features.recipe().clone();
-        let plan = Plan::choose(&mut recipe, self.documents.len(), reach.candidates);
+        let plan = Plan::choose(&mut recipe, self.documents.len(), &reach);
         if observe(Progress::Planned { recipe: &recipe, schema: features.schema(), reach: &reach }).is_break() {
             return Err(Error::Stopped);
         }

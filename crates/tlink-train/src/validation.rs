@@ -8,8 +8,7 @@ use tlink_pipeline::{Features, Prepared};
 
 use crate::{Result, Validation};
 
-const THRESHOLDS: [f64; 17] =
-    [0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.8, 0.9];
+const THRESHOLDS: [f64; 16] = [0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 /// On a few documents F1 jumps about from one threshold to the next, so each is judged with this many on either side.
 const SMOOTHING: usize = 2;
 

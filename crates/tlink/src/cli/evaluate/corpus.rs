@@ -11,7 +11,6 @@ use tlink_eval::anafora::{Annotations, Side};
 use tlink_formats::{Counting, Format, Parsed, ReadOptions, Severity};
 use walkdir::WalkDir;
 
-use crate::cli::input;
 
 /// One document of one side.
 pub struct Entry {
