@@ -2,6 +2,7 @@
 
 mod bench;
 mod reproduce;
+mod synthetic;
 
 use std::path::Path;
 
@@ -29,6 +30,8 @@ struct Cli {
 enum Command {
     Reproduce(reproduce::Reproduce),
     Bench(bench::Bench),
+    #[command(hide = true)]
+    SyntheticThyme(synthetic::SyntheticThyme),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
     match command {
         Command::Reproduce(reproduce) => reproduce.run(device),
         Command::Bench(bench) => bench.run(device),
+        Command::SyntheticThyme(synthetic) => synthetic.run(),
     }
 }
 

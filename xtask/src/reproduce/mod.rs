@@ -1,17 +1,26 @@
 //! `cargo xtask reproduce`: the papers' experiments on a corpus.
 
+mod analysis;
 mod checksum;
 pub mod corpus;
+mod outcome;
+mod output;
 mod plan;
 mod run;
+#[cfg(test)]
+mod tests;
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use tlink::Device;
+use tlink_report::Results;
 
+use self::analysis::Analysis;
 use self::corpus::{Corpus, Location, Name};
+use self::output::Output;
 use self::plan::{Experiment, Planner, Topic};
 use self::run::Store;
 
@@ -48,15 +57,42 @@ impl Reproduce {
         let is_seed = |setting: &String| setting.split('=').next().is_some_and(|key| key.trim() == "seed");
         ensure!(!self.set.iter().any(is_seed), "the seeds are 1 to N: use --seeds N, not --set seed");
         let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs").join(self.corpus.word()));
-        let store = Store::open(&out)?;
-        let corpus = Corpus::read(self.corpus, &self.location, &out.join("data"))?;
+        let corpus = Corpus::read(self.corpus, &self.location, &out.join(output::DOWNLOAD))?;
         let seeds = self.seeds.unwrap_or(if self.corpus == Name::Sample { 1 } else { 3 });
         let experiments = Planner { corpus: &corpus, seeds, only: &self.only, settings: &self.set }.experiments()?;
-        for experiment in experiments.iter().filter(|e| !self.report_only && (self.study || e.topic == Topic::Test)) {
-            train(experiment, &corpus, &store, device)?;
+        let (main, study) = (&experiments[0], if self.study { &experiments[1..] } else { &[] });
+        let analysis = Analysis::new(&corpus, &experiments)?;
+        let output = Output::open(&out, &corpus, main)?;
+        let write_report = || -> Result<Results> {
+            let report = analysis.report(&output.store)?;
+            output.write_report(&report).map(|()| report.results)
+        };
+
+        if !self.report_only {
+            train(main, &corpus, &output.store, device)?;
         }
-        Ok(())
+        output.write_runs()?;
+        let mut results = write_report()?;
+        for experiment in study {
+            if train(experiment, &corpus, &output.store, device)? {
+                results = write_report()?;
+            }
+        }
+        match print(&results, &output, &out) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            printed => Ok(printed?),
+        }
     }
+}
+
+fn print(results: &Results, output: &Output, folder: &Path) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    writeln!(out, "{}", tlink_report::summary_text(results))?;
+    for section in results.sections.iter().filter(|section| !section.tables.is_empty()) {
+        writeln!(out, "{}", tlink_report::section_text(results, section))?;
+    }
+    writeln!(out, "The report is {}", folder.join(output::REPORT).display())?;
+    output.rescoring().map_or(Ok(()), |command| writeln!(out, "To score a run again, in that folder:\n  {command}"))
 }
 
 /// Makes the wanted runs that are not yet saved, and says whether there were any.
@@ -67,7 +103,7 @@ fn train(Experiment { topic, rows }: &Experiment, corpus: &Corpus, store: &Store
     // Then an interrupted table has every row.
     runs.sort_by_key(|(_, run)| run.recipe.seed);
     for (done, (row, run)) in runs.iter().enumerate() {
-        let name = row.x.map_or(row.name.clone(), |x| format!("{} at {x}", row.name));
+        let name = row.label();
         tracing::info!("{topic:?}, run {} of {}: {name}", done + 1, runs.len());
         store.complete(run, corpus, device, *topic == Topic::Test).with_context(|| format!("cannot run {name}"))?;
     }

@@ -70,6 +70,12 @@ pub struct Row {
     pub seeds: Vec<Vec<Run>>,
 }
 
+impl Row {
+    pub fn label(&self) -> String {
+        self.x.map_or(self.name.clone(), |x| format!("{} at {x}", self.name))
+    }
+}
+
 /// Lists the runs for a corpus.
 pub struct Planner<'a> {
     pub corpus: &'a Corpus,

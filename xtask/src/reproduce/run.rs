@@ -49,6 +49,11 @@ impl Run {
         let inputs = (version(), settings, vectors, documents, &corpus.unlabeled_checksum);
         Ok(Self { key: checksum::of_bytes(&serde_json::to_vec(&inputs)?), recipe, split })
     }
+
+    /// What the report calls it: the start of its folder's name.
+    pub fn id(&self) -> String {
+        self.key[..12].into()
+    }
 }
 
 /// The dotted keys at which `value` differs from `default`, in order, each with its value.

@@ -3,6 +3,8 @@
 mod e3c;
 mod fetch;
 mod scienceie;
+#[cfg(test)]
+mod tests;
 pub mod thyme;
 
 use std::path::{Path, PathBuf};
@@ -64,7 +66,7 @@ impl Paper {
 /// Where a corpus's files are.
 #[derive(Args, Clone, Debug, Default)]
 pub struct Location {
-    /// The corpus's folder [default: fetch e3c or scienceie into OUT/data]
+    /// The corpus's folder [default: fetch e3c or scienceie into OUT/download]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// THYME's texts, if they are not beside the annotations
@@ -90,6 +92,7 @@ pub struct Parts {
 /// A corpus whose documents are named by their indices.
 pub struct Corpus {
     pub name: Name,
+    pub measure: Measure,
     pub train: Vec<usize>,
     pub dev: Vec<usize>,
     pub test: Vec<usize>,
@@ -114,10 +117,10 @@ impl Corpus {
             (Name::Thyme, Some(data)) => thyme::read(data, text.as_deref(), mimic.as_deref())?,
             (Name::Thyme, None) => bail!("THYME's text needs a data-use agreement: give your copy with --data"),
         };
-        Ok(Self::new(name, parts))
+        Self::new(name, parts)
     }
 
-    pub fn new(name: Name, Parts { train, dev, test, unlabeled, unlabeled_checksum, notes }: Parts) -> Self {
+    pub fn new(name: Name, Parts { train, dev, test, unlabeled, unlabeled_checksum, notes }: Parts) -> Result<Self> {
         let mut documents = Vec::new();
         let [train, dev, test] = [train, dev, test].map(|part| {
             let first = documents.len();
@@ -125,17 +128,27 @@ impl Corpus {
             Vec::from_iter(first..documents.len())
         });
         let checksums = documents.par_iter().map(|document| tlink::train::checksum([document])).collect();
-        Self { name, train, dev, test, unlabeled, unlabeled_checksum, notes, documents, checksums }
+        let measure = name.paper().measure()?;
+        Ok(Self { name, measure, train, dev, test, unlabeled, unlabeled_checksum, notes, documents, checksums })
     }
 
     pub fn documents<'a>(&'a self, indices: &[usize]) -> impl Iterator<Item = &'a Document> {
         indices.iter().map(|&index| &self.documents[index])
     }
 
+    pub fn links(&self, indices: &[usize]) -> usize {
+        count_links(&self.measure, self.documents(indices))
+    }
+
     /// A checksum of these documents with their annotations.
     pub fn checksum(&self, indices: &[usize]) -> String {
         checksum::of_bytes(String::from_iter(indices.iter().map(|&index| self.checksums[index].as_str())).as_bytes())
     }
+}
+
+/// The distinct links that `measure` scores.
+fn count_links<'a>(measure: &Measure, documents: impl Iterator<Item = &'a Document>) -> usize {
+    documents.map(|document| measure.score(document, &Document::default()).total().reference).sum()
 }
 
 fn sample(data: &Path) -> Result<Parts> {

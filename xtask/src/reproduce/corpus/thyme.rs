@@ -8,18 +8,18 @@ use anyhow::{Result, bail};
 use tlink::formats::{Format, ReadOptions, Regex};
 use tlink::{Document, Selection, Span, Unlabeled};
 
-use super::{Parts, subfolder};
+use super::{Paper, Parts, count_links, subfolder};
 use crate::reproduce::checksum;
 
 /// Each part's name, clinic notes, and CONTAINS links that are distinct by span.
 pub const PUBLISHED: [(&str, usize, usize); 3] = [("Train", 195, 11_150), ("Dev", 98, 6_163), ("Test", 100, 5_894)];
 const UNANNOTATED_SECTIONS: [&str; 4] = ["20104", "20105", "20116", "20138"];
 /// Section 4.1.
-const SUMMARIES: usize = 500;
+pub const SUMMARIES: usize = 500;
 
 pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Parts> {
     let (mut missing, mut parts) = (Vec::new(), Parts::default());
-    let mut options = options();
+    let (mut options, measure) = (options(), Paper::LeeuwenbergMoens.measure()?);
     options.text_dir = text.map(Into::into);
     for ((name, notes, links), part) in PUBLISHED.into_iter().zip([&mut parts.train, &mut parts.dev, &mut parts.test]) {
         let Some(folder) = subfolder(data, &[name])? else {
@@ -39,7 +39,7 @@ pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Pa
                 textless.join(", ")
             ));
         }
-        let found = (part.len(), count_links(part)?);
+        let found = (part.len(), count_links(&measure, part.iter()));
         tracing::info!("{name}: {} clinic notes, {} distinct CONTAINS links", found.0, found.1);
         if found != (notes, links) {
             parts.notes.push(format!(
@@ -49,7 +49,7 @@ pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Pa
             ));
         }
         part.iter_mut().for_each(ignore_unannotated);
-        let lost = found.1 - count_links(part)?;
+        let lost = found.1 - count_links(&measure, part.iter());
         if lost > 0 {
             parts.notes.push(format!("{lost} links of {name} touch an unannotated section, and are left out."));
         }
@@ -79,14 +79,9 @@ pub fn options() -> ReadOptions {
     options
 }
 
-fn count_links(documents: &[Document]) -> Result<usize> {
-    let measure = super::Paper::LeeuwenbergMoens.measure()?;
-    Ok(documents.iter().map(|document| measure.score(document, &Document::default()).total().reference).sum())
-}
-
 /// Marks the sections that nobody annotated, and removes any stray annotation in them: anaforatools knows nothing of
 /// such regions, and must count the same links as we do.
-pub fn ignore_unannotated(document: &mut Document) {
+fn ignore_unannotated(document: &mut Document) {
     let sections = unannotated_sections(&document.text);
     document.ignored.extend(sections);
     let strays = document.entities.iter().filter(|entity| document.ignores(entity));

@@ -1,0 +1,122 @@
+//! The output folder: the report, and the files from which anyone can score the runs again.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tlink::formats::{Format, WriteOptions, Writer};
+use tlink::{Document, Model};
+
+use super::analysis::{Report, errors};
+use super::checksum;
+use super::corpus::{Corpus, Paper};
+use super::outcome::Outcome;
+use super::plan::Experiment;
+use super::run::{Run, Store, replace};
+
+pub const DOWNLOAD: &str = "download";
+pub const REPORT: &str = "report.html";
+const RESULTS: &str = "results.json";
+const BROWSER: &str = "errors.html";
+const SHEET: &str = "errors.csv";
+const GOLD: &str = "gold";
+
+pub struct Output<'a> {
+    folder: &'a Path,
+    corpus: &'a Corpus,
+    main: &'a Experiment,
+    pub store: Store,
+}
+
+impl<'a> Output<'a> {
+    /// Fails if the folder holds something under one of our names, and is not from an earlier run.
+    pub fn open(folder: &'a Path, corpus: &'a Corpus, main: &'a Experiment) -> Result<Self> {
+        let (files, recipes) = ([REPORT, RESULTS, BROWSER, SHEET, GOLD], || main.rows.iter().map(|row| &*row.name));
+        for name in recipes() {
+            let plain = name.starts_with(char::is_alphanumeric) && Path::new(name).file_name() == Some(name.as_ref());
+            let taken = files.iter().chain(&[DOWNLOAD, Store::FOLDER]).any(|own| own.eq_ignore_ascii_case(name));
+            ensure!(plain && !taken, "the recipe's name {name:?} cannot be a folder of the output");
+        }
+        for path in files.into_iter().chain(recipes()).map(|name| folder.join(name)) {
+            let ours = !path.exists() || folder.join(Store::FOLDER).exists();
+            ensure!(ours, "{} is not from an earlier run: move it, or give another --out", path.display());
+        }
+        Ok(Self { folder, corpus, main, store: Store::open(folder)? })
+    }
+
+    /// Writes the test set, and each saved test run's predictions and model.
+    pub fn write_runs(&self) -> Result<()> {
+        let _lock = self.store.lock()?;
+        self.write_documents(&self.folder.join(GOLD), "gold", self.corpus.documents(&self.corpus.test).cloned())?;
+        for run in self.runs() {
+            // What is there may come from another recipe or corpus.
+            let folder = self.folder.join(place(run));
+            remove(&folder)?;
+            if self.store.has(run) {
+                let outcome = Outcome::load(run, self.corpus, &self.store)?;
+                let documents = (0..outcome.references.len()).map(|i| outcome.prediction(i, outcome.saved.threshold));
+                Model::load(self.store.model(run))?.save(folder.join("model"))?;
+                self.write_documents(&folder.join("predictions"), "system", documents)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write_report(&self, Report { results, mistakes }: &Report) -> Result<()> {
+        let _lock = self.store.lock()?;
+        replace(&self.folder.join(RESULTS), (serde_json::to_string_pretty(results)? + "\n").as_bytes())?;
+        replace(&self.folder.join(REPORT), tlink_report::report_html(results).as_bytes())?;
+        replace(&self.folder.join(BROWSER), tlink_report::mistakes_html(&results.title, mistakes).as_bytes())?;
+        self.write_sheet(&errors::csv(mistakes)?)
+    }
+
+    /// A reader may have put verdicts in the last sheet, so one that has changed since it was written stays.
+    fn write_sheet(&self, sheet: &[u8]) -> Result<()> {
+        let (path, stamp) = (self.folder.join(SHEET), self.folder.join(Store::FOLDER).join("errors.sha256"));
+        let (new, last) = (checksum::of_bytes(sheet), fs::read_to_string(&stamp).unwrap_or_default());
+        if path.exists() && ![&new, &last].contains(&&checksum::of_file(&path)?) {
+            let aside = path.with_extension("new.csv");
+            tracing::warn!("{} has been edited, so the new sheet is {}", path.display(), aside.display());
+            return replace(&aside, sheet);
+        }
+        replace(&path, sheet)?;
+        replace(&stamp, new.as_bytes())
+    }
+
+    /// A command that scores one of the runs again, from within the folder.
+    pub fn rescoring(&self) -> Option<String> {
+        let predictions = place(self.runs().find(|run| self.store.has(run))?).join("predictions");
+        let sides = format!("-r {GOLD} -p {}", predictions.display());
+        Some(match self.corpus.name.paper() {
+            Paper::LeeuwenbergMoens => {
+                format!("python -m anafora.evaluate {sides} -i TLINK:Type:CONTAINS --temporal-closure")
+            }
+            Paper::Labda => format!("tlink evaluate {sides} --scorer scienceie"),
+        })
+    }
+
+    fn runs(&self) -> impl Iterator<Item = &'a Run> {
+        self.main.rows.iter().flat_map(|row| row.seeds.iter().flatten())
+    }
+
+    fn write_documents(&self, folder: &Path, annotator: &str, documents: impl Iterator<Item = Document>) -> Result<()> {
+        let format = if self.corpus.name.paper() == Paper::Labda { Format::Brat } else { Format::Anafora };
+        let mut options = WriteOptions::default();
+        options.annotator = annotator.into();
+        remove(folder)?;
+        let mut writer = Writer::create(folder, format, &options)?;
+        for document in documents {
+            writer.write(&document)?;
+        }
+        writer.finish()?;
+        Ok(())
+    }
+}
+
+fn place(run: &Run) -> PathBuf {
+    Path::new(&run.recipe.name).join(format!("seed-{}", run.recipe.seed))
+}
+
+fn remove(folder: &Path) -> Result<()> {
+    if folder.exists() { fs::remove_dir_all(folder).with_context(|| folder.display().to_string()) } else { Ok(()) }
+}
