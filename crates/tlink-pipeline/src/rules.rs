@@ -160,20 +160,21 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Whether `short` has a capital and starts as `long` does, and most of its letters occur there in order.
+/// Whether the letters of `short` occur in `long`, in order: most of them if the two start alike, and otherwise nearly all.
 fn abbreviates(short: &str, long: &str) -> bool {
-    let letters =
-        |text: &str| text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect::<Vec<_>>();
+    let letters = |text: &str| Vec::from_iter(text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase));
     let (wanted, given) = (letters(short), letters(long));
-    let (mut rest, mut found) = (&given[..], 0);
+    if !(1..=12).contains(&wanted.len()) || 2 * wanted.len() > given.len() {
+        return false;
+    }
+    // The longest common subsequence of `wanted` with each prefix of `given`.
+    let mut common = vec![0; given.len() + 1];
     for letter in &wanted {
-        if let Some(at) = rest.iter().position(|other| other == letter) {
-            (rest, found) = (&rest[at + 1..], found + 1);
+        let before = common.clone();
+        for (i, other) in given.iter().enumerate() {
+            common[i + 1] = common[i].max(before[i + 1]).max(before[i] + usize::from(letter == other));
         }
     }
-    short.contains(char::is_uppercase)
-        && wanted.len() <= 12
-        && 2 * wanted.len() <= given.len()
-        && wanted.first() == given.first()
-        && 2 * found > wanted.len()
+    let found = common[given.len()];
+    if wanted[0] == given[0] { 2 * found > wanted.len() } else { short.contains(char::is_uppercase) && found >= (wanted.len() - 1).max(2) }
 }

@@ -11,6 +11,9 @@ pub use tlink_formats as formats;
 pub use tlink_pipeline::{Device, Error as ModelError, Label, Model, Recipe, Schema, recipe};
 pub use tlink_train::{Trained, Training, Unlabeled};
 
+/// The version of this crate.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// What surrounds a [`Training`]: its progress, its record, and ways to divide and measure a corpus.
 pub mod train {
     #[doc(hidden)]

@@ -10,11 +10,14 @@ use super::run::{Run, Split};
 /// A row's name, its recipe, and the settings that change it.
 type Step = (&'static str, &'static str, &'static [&'static str]);
 
-/// From `labda` to `labda-plus`. Each step repeats the settings of those before it.
+/// From `labda` to `labda-plus`. The later steps are `labda-plus` with what is still to come taken out.
 const LABDA_STEPS: &[Step] = &[
     ("as published", "labda", &[]),
     ("+ overlapping keyphrases", "labda", &["candidates.overlapping=true"]),
-    ("+ rules", "labda-plus", &[]),
+    ("+ tuned sizes, window and schedule", "labda-plus", &["rules=[]", "skip_gram.pretrain_epochs=0"]),
+    ("+ pre-trained word vectors", "labda-plus", &["rules=[]"]),
+    ("the same without positions", "labda-plus", &["rules=[]", "input.position_width=0"]),
+    ("+ rules, with positions", "labda-plus", &[]),
 ];
 
 const LABDA_ENCODERS: &[Step] = &[
@@ -36,7 +39,8 @@ const WIDTHS: [usize; 3] = [25, 50, 100];
 const WINDOWS: [usize; 3] = [2, 4, 8];
 const PERCENTAGES: [usize; 4] = [25, 50, 75, 100];
 
-pub const FOLDS: usize = 3;
+/// Each document is scored once however many folds there are, and a third would double the cost of the study.
+pub const FOLDS: usize = 2;
 /// The seed of the study's runs, and of every division or draw of documents and links.
 pub const SEED: u64 = 1;
 /// The sample only shows that the pipeline works, so it should not take long.

@@ -46,7 +46,7 @@ impl Run {
         let vectors = &recipe.input.vectors;
         let vectors = (!vectors.as_os_str().is_empty()).then(|| checksum::of_file(vectors)).transpose()?;
         let documents = [&split.train, &split.validate, &split.text_only, &split.predict].map(|d| corpus.checksum(d));
-        let inputs = (version(), settings, vectors, documents, &corpus.unlabeled_checksum);
+        let inputs = (tlink::VERSION, settings, vectors, documents, &corpus.unlabeled_checksum);
         Ok(Self { key: checksum::of_bytes(&serde_json::to_vec(&inputs)?), recipe, split })
     }
 
@@ -67,12 +67,6 @@ fn departures(value: Value, default: &Value) -> Vec<(String, Value)> {
     };
     found.sort_by(|a, b| a.0.cmp(&b.0));
     found
-}
-
-/// The version of the `tlink` crate.
-pub fn version() -> String {
-    let manifest: toml::Table = include_str!("../../../crates/tlink/Cargo.toml").parse().expect("cargo has read it");
-    manifest["package"]["version"].as_str().expect("the crate has its own version").into()
 }
 
 /// What a finished run leaves. It holds no text.

@@ -17,7 +17,7 @@ use self::sweeps::Baseline;
 use super::corpus::{Corpus, Name, Paper};
 use super::outcome::{Finished, Outcome};
 use super::plan::{Experiment, FOLDS, Topic};
-use super::run::{Store, version};
+use super::run::Store;
 
 /// What all reports on one corpus share.
 pub struct Analysis<'a> {
@@ -110,7 +110,7 @@ impl<'a> Analysis<'a> {
             Paper::LeeuwenbergMoens => ("Leeuwenberg and Moens (2018)", "CONTAINS links under temporal closure"),
             Paper::Labda => ("LaBDA (2017)", "relations only, as the task's official scorer counts them"),
         };
-        let mut results = Results::new(format!("{paper} on {name}"), name, measure, version());
+        let mut results = Results::new(format!("{paper} on {name}"), name, measure, tlink::VERSION);
         for (name, part) in [("train", &corpus.train), ("dev", &corpus.dev), ("test", &corpus.test)] {
             results.checksums.extend((!part.is_empty()).then(|| (name.into(), corpus.checksum(part))));
         }
@@ -146,7 +146,7 @@ impl<'a> Analysis<'a> {
         let documents = [&split.train, &split.validate, &split.text_only].map(|part| self.corpus.checksum(part));
         entry.data_checksum =
             super::checksum::of_bytes((documents.concat() + &self.corpus.unlabeled_checksum).as_bytes());
-        (entry.recipe_toml, entry.version) = (saved.recipe.clone(), version());
+        (entry.recipe_toml, entry.version) = (saved.recipe.clone(), tlink::VERSION.into());
         (entry.epochs, entry.threshold) = (Some(saved.record.epochs.len()), Some(saved.threshold));
         entry.seconds = Some(saved.seconds);
         entry
