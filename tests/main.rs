@@ -4,6 +4,10 @@ mod check;
 mod convert;
 mod evaluate;
 mod evaluate_peers;
+#[cfg(unix)]
+mod manual;
+mod predict;
+mod train;
 
 /// The binary under test.
 fn tlink() -> assert_cmd::Command {

@@ -49,7 +49,8 @@ fn the_stored_recipe_repeats_the_training() {
 #[test]
 fn a_damaged_file_is_named() {
     let model = train("rc-random", &[], &temporal(&[1])).model;
-    let damages: [fn(Vec<u8>) -> Option<Vec<u8>>; 4] = [
+    type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let damages: [Damage; 4] = [
         |_| None,
         |_| Some(Vec::new()),
         |bytes| Some(bytes[..bytes.len() / 2].into()),
