@@ -1,6 +1,7 @@
 //! The project's chores. This is a client of tlink's public API, with no modelling logic of its own.
 
 mod bench;
+mod ci;
 mod reproduce;
 mod synthetic;
 
@@ -30,6 +31,7 @@ struct Cli {
 enum Command {
     Reproduce(reproduce::Reproduce),
     Bench(bench::Bench),
+    Ci(ci::Ci),
     #[command(hide = true)]
     SyntheticThyme(synthetic::SyntheticThyme),
 }
@@ -41,6 +43,7 @@ fn main() -> anyhow::Result<()> {
     match command {
         Command::Reproduce(reproduce) => reproduce.run(device),
         Command::Bench(bench) => bench.run(device),
+        Command::Ci(ci) => ci.run(),
         Command::SyntheticThyme(synthetic) => synthetic.run(),
     }
 }
