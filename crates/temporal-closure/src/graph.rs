@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::points::{Claim, Edge, Points, Slots, Step};
 use crate::search::{proves, shortest};
-use crate::{Closure, Link, cycles, order};
+use crate::{Closure, Contradictions, Link, cycles, order};
 
 /// Links between intervals, which may repeat or contradict each other.
 ///
@@ -98,7 +98,16 @@ impl Graph {
     /// are in no earlier one. So no two share a link, each needs a correction of its own, and the links that are in
     /// none are consistent. The list is empty if the whole graph is.
     pub fn contradictions(&self) -> Vec<Vec<usize>> {
-        cycles::disjoint_cycles(&self.points, &self.links)
+        self.contradictions_within(usize::MAX).cycles
+    }
+
+    /// The same, but the search gives up after trying about `steps` constraints.
+    ///
+    /// Shortest cycles can take time quadratic in the links, as when one interval is in thousands of them, so use this
+    /// on input that you do not control. An inconsistent graph always gives a cycle, and cycles of one or two links
+    /// are all found. Those found as the steps run out may not be the shortest.
+    pub fn contradictions_within(&self, steps: usize) -> Contradictions {
+        cycles::disjoint_cycles(&self.points, &self.links, steps)
     }
 
     /// The positions, ascending, of links from which all the others follow and of which none can be spared.

@@ -10,6 +10,7 @@ mod search;
 mod table;
 
 pub use closure::Closure;
+pub use cycles::Contradictions;
 pub use graph::{Conflict, Graph};
 pub use link::{Link, LinkType, Side};
 pub use table::Table;

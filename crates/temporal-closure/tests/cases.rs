@@ -124,3 +124,23 @@ fn separate_pairs_are_closed_and_listed_apart() {
     let closure = Closure::new((0..50_000).map(|pair| Link::new(2 * pair, before, 2 * pair + 1)));
     assert_eq!(closure.pairs(before).count(), 50_000);
 }
+
+#[test]
+fn one_interval_in_ten_thousand_clashes_needs_no_search() {
+    let before = kind("BEFORE");
+    let both_ways = |event| [Link::new(0, before, event), Link::new(event, before, 0)];
+    let found = (1..=10_000).flat_map(both_ways).collect::<Graph>().contradictions_within(0);
+    assert_eq!((found.cycles.len(), found.complete), (10_000, true));
+}
+
+#[test]
+fn a_search_that_gives_up_says_so_and_still_shows_a_cycle() {
+    let before = kind("BEFORE");
+    let triangle = |n: usize| [(0, 2 * n), (2 * n, 2 * n + 1), (2 * n + 1, 0)].map(|(a, b)| Link::new(a, before, b));
+    let graph: Graph = (1..=100).flat_map(triangle).collect();
+    for steps in [0, 5_000] {
+        let found = graph.contradictions_within(steps);
+        assert!(!found.complete && !found.cycles.is_empty() && found.cycles.iter().all(|cycle| cycle.len() == 3));
+    }
+    assert_eq!(graph.contradictions().len(), 100);
+}
