@@ -37,7 +37,7 @@ impl Data {
 
     /// Parses the bytes of a file, decoding them as [`Data::read`] does.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::parse(&xml::decode(bytes)?)
+        Self::parse(&xml::decode_xml(bytes)?)
     }
 
     /// Parses XML that is already decoded.

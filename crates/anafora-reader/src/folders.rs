@@ -1,6 +1,6 @@
 //! Finds documents in Anafora's folders.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -44,6 +44,13 @@ pub enum Status {
     InProgress,
     /// `completed`
     Completed,
+}
+
+impl Status {
+    /// The status with which a file's name ends, before its extension, in any letter case.
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        split_status(&unzipped_stem(path.as_ref())).1
+    }
 }
 
 /// Finds every document that has an annotation file in or below `root`, sorted by folder and then by name.
@@ -115,44 +122,73 @@ fn file_name(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_string_lossy().into_owned())
 }
 
-/// Groups the files of one folder.
+/// The documents among the files of one folder, with their texts.
 fn documents_in(folder: &Path, files: &[PathBuf], is_root: bool) -> Vec<DocumentFiles> {
-    // A path such as `.` does not show its name.
-    let folder_name = file_name(folder).or_else(|| file_name(&folder.join(".").canonicalize().ok()?));
-    let folder_name = folder_name.unwrap_or_default();
     // Later entries win, so `name` is preferred to `name.txt`.
     let with_extension = files.iter().filter_map(|path| Some((stem(path, "txt")?, path)));
     let texts: HashMap<_, _> =
         with_extension.chain(files.iter().filter_map(|path| Some((file_name(path)?, path)))).collect();
+    let holds_annotations =
+        |path: &&PathBuf| stem(path, "xml").is_some() && (Status::of(path).is_some() || !xml::has_other_root(path));
+    let annotations = files.iter().filter(holds_annotations).cloned();
+    let mut documents = group_files(folder, is_root, annotations, |name| texts.contains_key(name));
+    for document in &mut documents {
+        document.text = texts.get(&document.name).map(|path| (*path).clone());
+    }
+    documents
+}
 
-    let mut annotations: Vec<_> = files.iter().filter_map(|path| Some((path, stem(path, "xml")?))).collect();
-    annotations.retain(|(path, stem)| split_status(stem).1.is_some() || !xml::has_other_root(path));
-    annotations.sort();
-    let is_document_folder = texts.contains_key(&folder_name)
-        || annotations.iter().any(|(_, stem)| after_name(stem, &folder_name).is_some())
-        || (annotations.len() == 1 && !is_root);
+/// Sorts the annotation files of one folder into documents as [`find_documents`] does, for a caller that lists files
+/// and finds texts in its own way. Their names may end in `.gz`. No document is given a text.
+///
+/// `is_root` says that the search began at `folder`, which makes it less likely to be one document's. `has_text` says
+/// whether there is a text for a document of some name.
+pub fn group_files(
+    folder: &Path,
+    is_root: bool,
+    annotations: impl IntoIterator<Item = PathBuf>,
+    has_text: impl Fn(&str) -> bool,
+) -> Vec<DocumentFiles> {
+    // A path such as `.` does not show its name.
+    let folder_name = file_name(folder).or_else(|| file_name(&folder.join(".").canonicalize().ok()?));
+    let folder_name = folder_name.unwrap_or_default();
+    // The text of a document can have a name such as `scan.xml`.
+    let is_text = |path: &PathBuf| path.file_name().is_some_and(|name| *name == *folder_name);
+    let mut paths: Vec<_> = annotations.into_iter().collect();
+    if paths.len() > 1 {
+        paths.retain(|path| !is_text(path));
+    }
+    paths.sort();
+    let stems: Vec<_> = paths.iter().map(|path| unzipped_stem(path)).collect();
+    let named: Vec<_> = (stems.iter().map(|stem| split_status(stem)))
+        .map(|(stem, status)| {
+            let parts = after_name(stem, &folder_name).map(|labels| (folder_name.as_str(), labels));
+            (parts.or_else(|| split_flat(stem, status.is_some(), &has_text)).unwrap_or((stem, "")), status)
+        })
+        .collect();
+    let names: HashSet<_> = named.iter().map(|((name, _), _)| *name).collect();
+    let is_document_folder = has_text(&folder_name) || names.contains(&*folder_name) || (names.len() == 1 && !is_root);
 
     let mut documents = BTreeMap::<&str, Vec<AnnotationFile>>::new();
-    for (path, stem) in &annotations {
-        let (stem, status) = split_status(stem);
-        let has_text = |name: &str| texts.contains_key(name);
-        let (name, labels) = match after_name(stem, &folder_name) {
-            Some(labels) => (folder_name.as_str(), labels),
-            None => match split_flat(stem, status.is_some(), has_text) {
-                Some(parts) => parts,
-                None => (if is_document_folder { folder_name.as_str() } else { stem }, ""),
-            },
-        };
+    for (path, ((own_name, labels), status)) in paths.into_iter().zip(named) {
+        let name = if is_document_folder && !has_text(own_name) { &folder_name } else { own_name };
         // An account's name may have dots in it; a schema's may not.
         let (schema, annotator) = labels.split_once('.').unwrap_or((labels, ""));
         let [schema, annotator] = [schema, annotator].map(|part| (!part.is_empty()).then(|| part.to_owned()));
-        documents.entry(name).or_default().push(AnnotationFile { path: (*path).clone(), schema, annotator, status });
+        documents.entry(name).or_default().push(AnnotationFile { path, schema, annotator, status });
     }
-    let document = |(name, annotations): (&str, _)| {
-        let text = texts.get(name).map(|path| (*path).clone());
-        DocumentFiles { name: name.to_owned(), folder: folder.to_owned(), annotations, text }
+    let document = |(name, annotations): (&str, _)| DocumentFiles {
+        name: name.to_owned(),
+        folder: folder.to_owned(),
+        annotations,
+        text: None,
     };
     documents.into_iter().map(document).collect()
+}
+
+fn unzipped_stem(path: &Path) -> String {
+    let name = stem(path, "gz").or_else(|| file_name(path)).unwrap_or_default();
+    Path::new(&name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn split_status(stem: &str) -> (&str, Option<Status>) {

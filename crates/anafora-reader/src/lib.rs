@@ -15,6 +15,6 @@ pub use compact_str::CompactString;
 pub use data::{Data, Entity, Relation, Span};
 pub use element::{Element, Elements};
 pub use error::{Error, ErrorKind, Result};
-pub use folders::{AnnotationFile, DocumentFiles, Status, find_documents};
+pub use folders::{AnnotationFile, DocumentFiles, Status, find_documents, group_files};
 pub use text::Text;
-pub use xml::{MAX_BYTES, MAX_DEPTH, is_xml_char, is_xml_name};
+pub use xml::{MAX_BYTES, MAX_DEPTH, decode_xml, is_xml_char, is_xml_name};

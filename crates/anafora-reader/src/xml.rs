@@ -62,8 +62,8 @@ fn read_start(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Decodes a file of XML. Valid UTF-8 is not copied.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+/// Decodes any XML by its byte-order mark or its declaration, or else as UTF-8, which is not copied.
+pub fn decode_xml(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (xml, encoding, invalid) = declared_encoding(bytes)?.decode(bytes);
     if invalid {
         let before = xml.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();

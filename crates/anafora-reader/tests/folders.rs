@@ -103,3 +103,10 @@ fn follows_links_but_not_loops() {
     symlink("nowhere", root.path().join("a/.#a.xml")).unwrap();
     assert_eq!(summary(root.path()), ["a|1|", "b|1|"]);
 }
+
+#[test]
+fn a_folder_names_its_document_whatever_the_files_are_called() {
+    let root =
+        tree(&["a/b.S.kim.completed.xml", "a/b.S.lee.completed.xml", "c.xml/c.xml", "c.xml/c.xml.S.kim.completed.xml"]);
+    assert_eq!(summary(root.path()), ["a|2|", "c.xml|1|c.xml"]);
+}

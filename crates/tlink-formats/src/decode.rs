@@ -38,9 +38,12 @@ pub(crate) fn read(path: &Path, encoding: Encoding) -> Result<String> {
     text(&whole(open(path, encoding)?, path)?, encoding, path, 1).map(String::from)
 }
 
-/// A whole file that declares its own encoding.
-pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>> {
-    whole(unzipped(path)?, path)
+/// A whole file of XML, which declares its own encoding.
+pub(crate) fn xml(path: &Path) -> Result<String> {
+    let advice = "name its encoding in its XML declaration, since --encoding is for texts and tables";
+    anafora_reader::decode_xml(&whole(unzipped(path)?, path)?)
+        .map(String::from)
+        .map_err(|error| Error::invalid(path, error.line, format!("{}: {advice}", error.kind)))
 }
 
 fn whole(input: Bytes, path: &Path) -> Result<Vec<u8>> {

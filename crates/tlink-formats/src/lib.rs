@@ -23,6 +23,7 @@ mod validate;
 mod writer;
 mod xmi;
 
+pub use discover::AnaforaFiles;
 pub use error::{Error, Result};
 pub use finding::{Finding, Severity};
 pub use format::{Format, UnknownName};

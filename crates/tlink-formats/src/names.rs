@@ -41,7 +41,8 @@ fn safe_name(id: &str) -> String {
     let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
     let reserved = matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "__MACOSX")
         || port.is_some_and(|number| matches!(number.as_bytes(), [b'0'..=b'9']));
-    if stem.is_empty() || reserved || name.starts_with(char::is_whitespace) {
+    // Readers pass over hidden files, and over the lock files of office programs.
+    if stem.is_empty() || name.starts_with("~$") || reserved || name.starts_with(char::is_whitespace) {
         name.insert(0, '_');
     }
     if name.ends_with(|c: char| c == '.' || c.is_whitespace()) {

@@ -13,7 +13,7 @@ use crate::{Format, UnknownName};
 pub struct ReadOptions {
     /// Read only this format.
     pub format: Option<Format>,
-    /// The encoding of texts, brat and XMI files, tables and JSON. Anafora's XML declares its own.
+    /// The encoding of texts, brat files, tables and JSON. XMI and Anafora's XML declare their own.
     pub encoding: Encoding,
     /// Where the texts are, if they are not beside their annotations.
     pub text_dir: Option<PathBuf>,

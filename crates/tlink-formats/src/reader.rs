@@ -87,7 +87,7 @@ fn open(Source { id, path, content }: Source, options: &ReadOptions) -> Result<D
         Content::Brat { text } => brat::read(with_text(start(Format::Brat), text, options)?, options)?,
         Content::Xmi => {
             let mut parsed = start(Format::Xmi);
-            xmi::read(decode::without_bom(&decode::read(&path, options.encoding)?), &mut parsed)?;
+            xmi::read(&decode::xml(&path)?, &mut parsed)?;
             parsed
         }
         Content::Text => {
@@ -105,7 +105,7 @@ fn open(Source { id, path, content }: Source, options: &ReadOptions) -> Result<D
 }
 
 /// Adds the text of stand-off annotations. Their tools count a byte-order mark, so it stays.
-fn with_text(mut parsed: Parsed, text: Option<PathBuf>, options: &ReadOptions) -> Result<Parsed> {
+pub(crate) fn with_text(mut parsed: Parsed, text: Option<PathBuf>, options: &ReadOptions) -> Result<Parsed> {
     match text {
         Some(path) => parsed.document.text = decode::read(&path, options.encoding)?,
         None if options.allow_missing_text => parsed.has_text = false,

@@ -292,3 +292,20 @@ fn reads_every_inception_sample() {
         }
     }
 }
+
+#[test]
+fn the_declared_encoding_is_used() {
+    let xmi = |encoding: &str| {
+        format!(
+            "<?xml version='1.0' encoding='{encoding}'?>\n<xmi:XMI xmlns:xmi='http://www.omg.org/XMI' \
+             xmlns:cas='http:///uima/cas.ecore'><cas:Sofa xmi:id='1' sofaString='café'/></xmi:XMI>"
+        )
+    };
+    let latin1 = |xmi: String| xmi.chars().map(|c| c as u8).collect::<Vec<_>>();
+    let utf16 = format!("\u{feff}{}", xmi("UTF-16")).encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [latin1(xmi("ISO-8859-1")), utf16] {
+        assert_eq!(parse(bytes).unwrap().document.text, "café");
+    }
+    let error = parse(latin1(xmi("UTF-8"))).unwrap_err().to_string();
+    assert!(error.contains("note.xmi:2: the file is not valid UTF-8: name its encoding in its XML"), "{error}");
+}

@@ -12,4 +12,4 @@ const LINK: [&str; 3] = ["Source", "Type", "Target"];
 // What we add to `<info>`, which Anafora and anaforatools pass over.
 const DATE: &str = "notedate";
 const PATIENT: &str = "patient";
-const IGNORED: &str = "ignored";
+pub(crate) const IGNORED: &str = "ignored";

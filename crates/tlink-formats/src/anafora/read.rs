@@ -1,6 +1,6 @@
 //! An annotation file as a document.
 
-use anafora_reader::{Data, Element, Elements, ErrorKind};
+use anafora_reader::{Data, Element, Elements};
 use tlink_document::{Entity, Group, Properties, Relation, Span};
 
 use super::{DATE, IGNORED, LINK, PATIENT};
@@ -8,13 +8,8 @@ use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, decode, thym
 
 /// Adds the annotations in `parsed.path` to the text that `parsed` has.
 pub(crate) fn read(mut parsed: Parsed, options: &ReadOptions) -> Result<Parsed> {
-    let data = Data::from_bytes(&decode::bytes(&parsed.path)?).map_err(|error| match error.kind {
-        ErrorKind::Encoding(_) => {
-            let advice = "name its encoding in its XML declaration, since --encoding is for the text";
-            Error::invalid(&parsed.path, error.line, format!("{}: {advice}", error.kind))
-        }
-        kind => Error::invalid(&parsed.path, error.line, kind.to_string()),
-    })?;
+    let data = Data::parse(&decode::xml(&parsed.path)?)
+        .map_err(|error| Error::invalid(&parsed.path, error.line, error.kind.to_string()))?;
     header(&data, &mut parsed);
 
     // All ids come first, since a property can name an annotation further down.

@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use anafora_reader::Status;
 use quick_xml::events::Event;
 use walkdir::{DirEntry, WalkDir};
 
@@ -45,7 +46,7 @@ impl File {
             "jsonl" | "ndjson" | "json" => Format::Jsonl,
             "csv" | "tsv" => Format::Csv,
             "txt" | "text" | "" => Format::Text,
-            "xml" if self.status().is_some() => Format::Anafora,
+            "xml" if Status::of(&self.path).is_some() => Format::Anafora,
             "xml" => match root_element(&self.path).as_deref() {
                 Some("XMI") => Format::Xmi,
                 // The Anafora reader says what is wrong with a file that has no root.
@@ -54,13 +55,6 @@ impl File {
             },
             _ => return None,
         })
-    }
-
-    /// `completed` or `inprogress`, and what comes before it, if the name ends as Anafora's do.
-    pub fn status(&self) -> Option<(&str, bool)> {
-        let (rest, status) = self.stem.rsplit_once('.')?;
-        let completed = status.eq_ignore_ascii_case("completed");
-        (completed || status.eq_ignore_ascii_case("inprogress")).then_some((rest, completed))
     }
 
     /// Whether it is the kind of file that comes with a corpus and holds no note.
@@ -81,10 +75,11 @@ pub(super) fn list(folder: &Path, deep: bool) -> Result<Vec<File>> {
             Ok(entry) => entry,
             // Only the neighbours of one file are wanted, or an editor has left a dangling link as its lock.
             Err(error) if error.depth() > 0 && (!deep || error.path().is_some_and(is_hidden)) => continue,
+            // A link back to a folder above leads to nothing new.
+            Err(error) if error.loop_ancestor().is_some() => continue,
             Err(error) => {
                 let path = error.path().unwrap_or(folder).into();
-                let cause =
-                    error.into_io_error().unwrap_or_else(|| io::Error::other("a link leads back to its own folder"));
+                let cause = error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into());
                 return Err(Error::Io { path, cause });
             }
         };

@@ -1,5 +1,6 @@
 //! Which files under a path are documents, and which belong together.
 
+mod chosen;
 mod files;
 mod texts;
 
@@ -7,6 +8,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use anafora_reader::{AnnotationFile, DocumentFiles, Status, group_files};
+
+pub use self::chosen::AnaforaFiles;
 use self::files::File;
 use self::texts::Texts;
 use crate::{Error, Finding, Format, ReadOptions, Result, Severity};
@@ -46,11 +50,10 @@ impl Content {
 /// The files to read, in order, and findings about those that are passed over.
 pub(crate) fn sources(path: &Path, options: &ReadOptions) -> Result<(Vec<Source>, Vec<Finding>)> {
     let is_folder = path != Path::new("-") && fs::metadata(path).map_err(Error::io(path))?.is_dir();
-    let apart = options.text_dir.as_deref().map(|folder| files::list(folder, true)).transpose()?.unwrap_or_default();
     let mut search = Search {
         root: path,
         options,
-        apart: Texts::new(&apart),
+        apart: Texts::apart(options)?,
         sources: Vec::new(),
         filtered: false,
         findings: Vec::new(),
@@ -75,7 +78,7 @@ struct Search<'a> {
     root: &'a Path,
     options: &'a ReadOptions,
     /// The texts in the folder that the options name.
-    apart: Texts<'a>,
+    apart: Texts,
     sources: Vec<Source>,
     /// Whether the regular expression has turned a file away.
     filtered: bool,
@@ -102,10 +105,13 @@ impl Search<'_> {
         };
         let stand_off = matches!(format, Format::Anafora | Format::Brat);
         let neighbours = if stand_off { files::list(file.folder(), false)? } else { Vec::new() };
-        let beside = Texts::new(&neighbours);
+        let beside = Texts::new(neighbours);
         let id = match format {
             _ if file.path == Path::new("-") => "stdin".into(),
-            Format::Anafora => self.anafora_id(file, &folder_name(file.folder()), &beside, false),
+            Format::Anafora => {
+                let document = self.anafora(file.folder(), true, [file], &beside).pop();
+                document.map_or_else(|| plain_id(file), |document| document.name)
+            }
             _ => plain_id(file),
         };
         self.add(id, file, format, &beside);
@@ -134,27 +140,26 @@ impl Search<'_> {
 
     /// Adds one folder's documents, and gives the files that are in no known format.
     fn folder(&mut self, folder: &Path, files: &[&File]) -> Vec<PathBuf> {
-        let (name, beside) = (folder_name(folder), Texts::new(files.iter().copied()));
+        let (name, beside) = (folder_name(folder), Texts::new(files.iter().copied().cloned().collect()));
         let only = self.options.format;
         let wanted = |format| only.is_none_or(|only| only == format);
         let formats: Vec<_> = files.iter().map(|&file| (file, file.format())).collect();
         let of = |format| formats.iter().filter(move |file| file.1 == Some(format)).map(|file| file.0);
 
-        let mut anafora: BTreeMap<String, Vec<&File>> = BTreeMap::new();
-        for file in of(Format::Anafora).filter(|file| wanted(Format::Anafora) && file.name != name) {
-            anafora.entry(self.anafora_id(file, &name, &beside, folder != self.root)).or_default().push(file);
-        }
+        let annotations = of(Format::Anafora).filter(|_| wanted(Format::Anafora));
+        let documents = self.anafora(folder, folder == self.root, annotations, &beside);
+        let anafora: HashSet<_> = documents.iter().map(|document| &document.name).collect();
         let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(|file| &file.stem).collect();
         // For notes with names such as `1042.note`.
         let any_name_is_text = self.options.format == Some(Format::Text) && of(Format::Text).all(File::is_companion);
         let mut unknown = Vec::new();
         for &(file, format) in &formats {
-            let is_text = |id| anafora.contains_key(id) || brat.contains(id);
+            let is_text = |id| anafora.contains(id) || brat.contains(id);
             let format = format.or((file.name == name).then_some(Format::Text));
             match format {
                 Some(Format::Anafora) => {}
                 Some(Format::Text) if is_text(&file.stem) => {}
-                _ if anafora.contains_key(&file.name) => {}
+                _ if anafora.contains(&file.name) => {}
                 Some(Format::Text) | None if file.is_companion() => {}
                 Some(format) if wanted(format) => {
                     self.add(plain_id(file), file, format, &beside);
@@ -166,50 +171,50 @@ impl Search<'_> {
                 Some(_) => {}
             }
         }
-        anafora.into_iter().for_each(|(id, files)| self.choose(id, files, &beside));
+        documents.into_iter().for_each(|document| self.choose(document, &beside));
         unknown
     }
 
     /// Picks a document's Anafora file, or refuses to.
-    fn choose(&mut self, id: String, mut files: Vec<&File>, beside: &Texts) {
-        files.retain(|file| self.options.xml_name_regex.as_ref().is_none_or(|regex| regex.is_match(&file.name)));
+    fn choose(&mut self, document: DocumentFiles, beside: &Texts) {
+        let DocumentFiles { name: id, folder, annotations: mut files, .. } = document;
+        let name = |file: &AnnotationFile| file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        files.retain(|file| self.options.xml_name_regex.as_ref().is_none_or(|regex| regex.is_match(&name(file))));
         self.filtered |= files.is_empty();
-        let unfinished = |file: &File| file.status().is_some_and(|(_, completed)| !completed);
-        if !files.iter().all(|file| unfinished(file)) {
+        let unfinished = |file: &AnnotationFile| file.status == Some(Status::InProgress);
+        if !files.iter().all(unfinished) {
             for file in files.extract_if(.., |file| unfinished(file)) {
                 let message = "passed over: it is in progress, and the document has a completed file";
                 self.findings.push(Finding::new(Severity::Warning, &file.path, message));
             }
         }
         if files.len() > 1 && !self.options.every_annotation_file {
-            let names = files.iter().map(|file| file.name.clone()).collect();
-            let content = Content::Refused(Error::SeveralFiles { path: files[0].folder().into(), names });
+            let names = files.iter().map(name).collect();
+            let content = Content::Refused(Error::SeveralFiles { path: folder, names });
             return self.sources.push(Source { id, path: files[0].path.clone(), content });
         }
         for file in files {
-            if unfinished(file) {
+            if unfinished(&file) {
                 self.findings.push(Finding::new(Severity::Warning, &file.path, "read, although it is in progress"));
             }
-            self.add(id.clone(), file, Format::Anafora, beside);
+            self.add(id.clone(), &File::new(file.path), Format::Anafora, beside);
         }
     }
 
-    /// The folder's name if it is a document's folder, and otherwise what the file's name says.
-    fn anafora_id(&self, file: &File, folder: &str, beside: &Texts, nested: bool) -> String {
-        // `<document>.<schema>.<annotator>.<status>.xml`
-        let named = file.status().map(|(rest, _)| rest.rsplitn(3, '.').last().unwrap_or(rest));
-        let own = named.unwrap_or(&file.stem);
-        let has_text = |id| beside.has(id) || self.apart.has(id);
-        let prefixed = file.name.strip_prefix(folder).is_some_and(|rest| rest.starts_with('.'));
-        let in_folder = prefixed || has_text(folder) || (nested && named.is_none());
-        if in_folder && !has_text(own) { folder.into() } else { own.into() }
+    /// The documents that these Anafora files of one folder belong to.
+    fn anafora<'f>(
+        &self,
+        folder: &Path,
+        is_root: bool,
+        files: impl IntoIterator<Item = &'f File>,
+        beside: &Texts,
+    ) -> Vec<DocumentFiles> {
+        let paths = files.into_iter().map(|file| file.path.clone());
+        group_files(folder, is_root, paths, |id| beside.has(id) || self.apart.has(id))
     }
 
     fn add(&mut self, id: String, file: &File, format: Format, beside: &Texts) {
-        let text = || match self.apart.find(&id, file, format)? {
-            None => beside.find(&id, file, format),
-            found => Ok(found),
-        };
+        let text = || self.apart.find_or(beside, &id, file, format);
         let content = match format {
             Format::Anafora => text().map_or_else(Content::Refused, |text| Content::Anafora { text }),
             Format::Brat => text().map_or_else(Content::Refused, |text| Content::Brat { text }),

@@ -77,3 +77,21 @@ fn a_document_past_the_limit_is_refused() {
         assert!(read_all(&files, &ReadOptions::default()).unwrap_err().ends_with("limit of 64 MiB"), "{name}");
     }
 }
+
+#[test]
+fn a_document_named_like_litter_is_written_so_that_it_is_read_back() {
+    let documents = ["~$a", ".b", "c.xml"].map(|id| Document::new(id, "x"));
+    for format in [Format::Anafora, Format::Brat, Format::Xmi] {
+        let out = TempDir::new().unwrap();
+        write_all(out.path(), format, &documents);
+        assert_eq!(ids(&read_all(&out, &ReadOptions::default()).unwrap()), ["_.b", "_~$a", "c.xml"], "{format}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_back_to_the_folder_is_passed_over() {
+    let files = folder(&[("sub/a.txt", "x")]);
+    std::os::unix::fs::symlink(files.path(), files.path().join("sub/loop")).unwrap();
+    assert_eq!(ids(&read_all(&files, &ReadOptions::default()).unwrap()), ["a"]);
+}
