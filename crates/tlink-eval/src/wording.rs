@@ -1,28 +1,23 @@
 //! What the text says about a link: how common its words are, and whether it leaves its clause.
 
-use std::fmt;
-
-use foldhash::HashMap;
 use tlink_document::Entity;
-use tlink_text::{Token, TokenSpan, normalize, sentences, tokenize};
+use tlink_text::{Token, TokenSpan, WordCounts, normalize, sentences, tokenize};
 
 use crate::Link;
 
 /// How often each word occurs in some training text. Words are split and normalised as the models see them.
-#[derive(Clone, Default)]
-pub struct Frequencies(HashMap<String, u64>);
+#[derive(Clone, Debug, Default)]
+pub struct Frequencies(WordCounts);
 
 impl Frequencies {
     /// Counts the words of one more text.
     pub fn add(&mut self, text: &str) {
-        for token in tokenize(text) {
-            *self.0.entry(normalize(token.text(text))).or_default() += 1;
-        }
+        tokenize(text).iter().for_each(|token| self.0.add(token.text(text)));
     }
 
     /// How often a word was seen.
     pub fn of(&self, word: &str) -> u64 {
-        self.0.get(&normalize(word)).copied().unwrap_or(0)
+        self.0.count(word)
     }
 }
 
@@ -31,13 +26,6 @@ impl<S: AsRef<str>> FromIterator<S> for Frequencies {
         let mut frequencies = Self::default();
         texts.into_iter().for_each(|text| frequencies.add(text.as_ref()));
         frequencies
-    }
-}
-
-/// The words come from patients' notes, so they stay out of logs.
-impl fmt::Debug for Frequencies {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Frequencies({} words)", self.0.len())
     }
 }
 

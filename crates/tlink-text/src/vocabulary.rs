@@ -124,6 +124,11 @@ impl WordCounts {
         }
     }
 
+    /// How often `word`, which is normalised first, has been seen.
+    pub fn count(&self, word: &str) -> u64 {
+        self.counts.get(&*normalized(word)).copied().unwrap_or(0)
+    }
+
     /// Adds all of `other`'s counts.
     pub fn merge(&mut self, other: Self) {
         for (word, count) in other.counts {
