@@ -93,6 +93,7 @@ fn a_sound_corpus_is_counted_and_passes() {
                 }},
                 "characters": {},
             },
+            "candidates": {"recipe": "rc-sg", "documents": 1, "candidates": 9, "positives": 2, "recall": 1.0},
             "errors": 0,
             "warnings": 0,
             "problems": [],
@@ -245,6 +246,23 @@ fn names_from_a_file_cannot_drive_the_terminal() {
     let (_, out, _) = check(corpus(&[("a.jsonl", &note(&["r\u{1b}[2J ODD\nerror: bx bx"]))]), &[]);
     assert!(!out.contains('\u{1b}'));
     assert_eq!(out.lines().filter(|line| line.starts_with("error")).count(), 1, "{out}");
+}
+
+#[test]
+fn the_recall_of_candidates_follows_the_recipe_or_is_left_out_with_a_reason() {
+    let linked = note(&["r1 CONTAINS march scope", "r2 CONTAINS march op"]);
+    let folder = corpus(&[
+        ("linked.jsonl", &linked),
+        ("bare.jsonl", &note(&[])),
+        ("n/n.xml", &anafora(&["a 0,1", "b 2,3", "r CONTAINS a b"])),
+        ("near.toml", "extends = 'rc-sg'\n[candidates]\nmax_tokens = 3\n"),
+    ]);
+    let candidates = |path: &str, flags: &[&str]| report(folder.path().join(path), flags).1["candidates"].take();
+    let near = folder.path().join("near.toml");
+    assert_eq!(candidates("linked.jsonl", &["--recipe", near.to_str().unwrap()])["recall"], 0.5);
+    assert_eq!(candidates("bare.jsonl", &[]), json!({"left_out": "there are no links"}));
+    assert!(candidates("n", &[])["left_out"].as_str().unwrap().ends_with("--text"));
+    assert_eq!(check(folder.path().join("linked.jsonl"), &["--recipe", "absent"]).0, 1);
 }
 
 fn data(path: &str) -> PathBuf {

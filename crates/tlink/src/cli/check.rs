@@ -1,5 +1,6 @@
 //! `tlink check`.
 
+mod candidates;
 mod contents;
 mod distances;
 mod documents;
@@ -14,8 +15,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use temporal_closure::Table;
+use tlink::Recipe;
 use tlink_document::{Document, Entity, Relation};
 
+use self::candidates::{Candidates, Measurable};
 use self::contents::Contents;
 use self::distances::Distances;
 use self::documents::DocumentIds;
@@ -44,6 +47,9 @@ pub struct Check {
     /// What BEGINS-ON and ENDS-ON mean in the search for contradictions
     #[arg(long, value_enum, value_name = "TABLE", default_value_t, ignore_case = true)]
     meanings: Meanings,
+    /// The recipe whose candidates are measured, by name or as a file [default: the one that `tlink train` would use]
+    #[arg(long, value_name = "NAME|FILE")]
+    recipe: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
 }
@@ -58,11 +64,12 @@ enum Meanings {
 }
 
 /// All that is printed. A section is a field that takes in each document, and displays and serialises itself.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
     contents: Contents,
     distances: Distances,
+    candidates: Candidates,
     #[serde(flatten)]
     problems: Problems,
 }
@@ -78,7 +85,8 @@ impl Check {
         }
     }
 
-    fn survey(&self) -> tlink_formats::Result<Report> {
+    fn survey(&self) -> anyhow::Result<Report> {
+        let recipe = self.recipe.as_ref().map(Recipe::load).transpose()?;
         let mut options = self.input.options();
         options.allow_missing_text = true;
         options.every_annotation_file = true;
@@ -88,28 +96,30 @@ impl Check {
         };
 
         let reader = tlink_formats::read(&self.path, &options)?;
-        let mut report = Report::default();
-        report.problems.extend(reader.findings().iter().map(|finding| Problem::reading(finding, None)));
+        let (mut contents, mut distances) = (Contents::default(), Distances::default());
+        let (mut problems, mut measurable) = (Problems::default(), Measurable::default());
+        problems.extend(reader.findings().iter().map(|finding| Problem::reading(finding, None)));
         let mut ids = DocumentIds::default();
         for parsed in reader {
             match parsed {
                 Ok(parsed) => {
                     if !ids.continues(&parsed) {
-                        report.contents.add_document(&parsed);
-                        report.problems.extend(ids.add(&parsed));
+                        contents.add_document(&parsed);
+                        problems.extend(ids.add(&parsed));
                     }
                     let links = Joined::all(&parsed.document);
-                    report.contents.add_annotations(&parsed, &links);
-                    report.distances.add(&parsed, &links);
-                    report.problems.extend(rules::problems(&parsed, &links, &table, self.show_text));
+                    contents.add_annotations(&parsed, &links);
+                    distances.add(&parsed, &links);
+                    problems.extend(rules::problems(&parsed, &links, &table, self.show_text));
+                    measurable.add(parsed);
                 }
-                Err(error) => report.problems.extend([Problem::unreadable(&error, &self.path)]),
+                Err(error) => problems.extend([Problem::unreadable(&error, &self.path)]),
             }
         }
-        if self.show_text && report.contents.lacks_text() {
+        if self.show_text && contents.lacks_text() {
             tracing::warn!("some documents have no text, so their words are not shown: name its folder with --text");
         }
-        Ok(report)
+        Ok(Report { contents, distances, candidates: measurable.measure(recipe), problems })
     }
 
     fn print(&self, report: &Report) -> io::Result<()> {
@@ -119,8 +129,8 @@ impl Check {
             writeln!(out)?;
         } else {
             // The counts come after the problems, so that they are what stays on the screen.
-            let Report { contents, distances, problems } = report;
-            write!(out, "{problems}{contents}{distances}{}", problems.verdict())?;
+            let Report { contents, distances, candidates, problems } = report;
+            write!(out, "{problems}{contents}{distances}{candidates}{}", problems.verdict())?;
         }
         out.flush()
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use temporal_closure::{Graph, Link, Table};
 use tlink_document::{Entity, TextIndex};
-use tlink_formats::{Parsed, Severity};
+use tlink_formats::{Finding, Parsed, Severity};
 
 use super::Joined;
 use super::layout::counted;
@@ -12,6 +12,10 @@ use super::problem::{Problem, ShownEntity, ShownLink};
 
 /// The type of link whose labels order events in time.
 const TEMPORAL: &str = "TLINK";
+
+// What the search for contradictions may spend on a document. It keeps the time linear in the links.
+const SEARCH_STEPS: usize = 5_000_000;
+const STEPS_FOR_EACH_LINK: usize = 20;
 
 /// All of a document's problems, the reader's included, in the order of their lines.
 pub fn problems(parsed: &Parsed, links: &[Joined], table: &Table, show_text: bool) -> Vec<Problem> {
@@ -108,7 +112,17 @@ impl Rules<'_> {
                 self.report("equivalent-link", Severity::Warning, id, message, &[first, link]);
             }
         }
-        for cycle in graph.contradictions() {
+        let found = graph.contradictions_within(SEARCH_STEPS + STEPS_FOR_EACH_LINK * by_position.len());
+        if !found.complete {
+            let shown = counted(found.cycles.len(), "contradiction");
+            let message =
+                format!("the search stopped after {shown}, and there are more: correct these and check again");
+            let finding = Finding::new(Severity::Error, &self.parsed.path, message);
+            let mut problem = Problem::new("more-contradictions", finding, Some(&self.parsed.document.id));
+            problem.finding.line = self.parsed.line;
+            self.problems.push(problem);
+        }
+        for cycle in found.cycles {
             let cycle: Vec<Joined> = cycle.into_iter().map(|position| by_position[position]).collect();
             let id = &cycle[0].relation.id;
             let message = match &cycle[1..] {
