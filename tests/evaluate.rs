@@ -143,6 +143,61 @@ fn ignored_regions_count_on_neither_side() {
 }
 
 #[test]
+fn ignored_regions_count_on_neither_side_in_anafora_files() {
+    let work = Work::new();
+    let xml = format!("<data><info><ignored>26,43</ignored></info><annotations>{}</annotations></data>", note(CHAIN));
+    work.write("gold/n1/n1.Temporal.gold.completed.xml", xml);
+    assert_eq!(counts(&work.json(&format!("-r gold -p out {CLOSURE}"))["scores"][0]), [2, 2, 2, 1]);
+}
+
+#[test]
+fn our_output_matches_its_source_or_a_warning_gives_the_flag() {
+    // The text as it is saved, the offsets of its three words, and the flag that the default table needs.
+    for (text, begins, flag) in [
+        ("a\npain\nrash\nitch\nmore", [3, 9, 15], ""),
+        ("a\r\npain\r\nrash\r\nitch", [2, 7, 12], ""),
+        ("😀 pain rash itch more", [3, 8, 13], "--offsets utf16"),
+        ("😀\npain\nrash\nitch\nmore", [4, 10, 16], "--offsets utf16,crlf"),
+    ] {
+        let work = Work::new();
+        let events = (0..).zip(begins).map(|(id, begin)| entity(id, "EVENT", &format!("{begin},{}", begin + 4), ""));
+        work.save("gold", "n1", "gold", &(events.collect::<String>() + &link(0, (0, "CONTAINS", 2))));
+        work.write("gold/n1/n1", text);
+        let convert = |flags: &str| {
+            tlink().current_dir(work.0.path()).args(["convert", "gold"]).args(flags.split(' ')).assert().success()
+        };
+        convert("--to anafora -o points");
+        convert("--to jsonl -o points.jsonl");
+        convert("--to anafora -o units --write-utf16");
+        for out in ["points", "points.jsonl"] {
+            let flags = format!("-r gold -p {out}");
+            let advice = work.run(&flags).err;
+            assert_eq!(advice.trim_end().rsplit("give ").next(), Some(flag), "{text:?}");
+            assert_eq!(counts(&work.json(format!("{flags} {flag}").trim_end())["scores"][0]), [4; 4], "{text:?}");
+            assert_eq!(counts(&work.json(&format!("{flags} --by-label"))["systems"][0]["micro"]), [1; 4]);
+        }
+        assert_eq!(counts(&work.json("-r gold -p units")["scores"][0]), [4; 4]);
+        let flag = "--offsets-of-predictions utf16";
+        assert_eq!(work.run("-r points -p units").err.contains(flag), text.contains('😀'));
+        assert_eq!(counts(&work.json(&format!("-r points -p units {flag}"))["scores"][0]), [4; 4]);
+    }
+}
+
+#[test]
+fn a_file_named_after_another_document_pairs_as_in_anaforatools() {
+    let work = Work::new();
+    let rename = |from: &str, to: &str| fs::rename(work.0.path().join(from), work.0.path().join(to)).unwrap();
+    work.save("gold", "n2", "gold", &note(CHAIN));
+    work.save("out", "n2", "system", &note(CHAIN));
+    let flags = format!("-r gold -p out {CLOSURE}");
+    rename("gold/n2/n2.Temporal.gold.completed.xml", "gold/n2/n3.Temporal.gold.completed.xml");
+    assert_eq!(counts(&work.json(&flags)["scores"][0]), [4, 5, 4, 3]);
+    rename("out/n2/n2.Temporal.system.completed.xml", "out/n2/n3.Temporal.system.completed.xml");
+    assert_eq!(counts(&work.json(&flags)["scores"][0]), [4, 3, 2, 1]);
+    assert!(work.run(&flags).err.contains("n3.Temporal.system.completed.xml: not scored"));
+}
+
+#[test]
 fn documents_pair_by_name_when_the_layouts_differ() {
     let work = Work::new();
     work.save("nested/Dev", "n1", "gold", &note(CHAIN));

@@ -3,6 +3,7 @@
 mod agreement;
 mod corpus;
 mod findings;
+mod offsets;
 mod rows;
 mod study;
 mod table;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use tlink_eval::anafora::Comparison;
+use tlink_formats::{Counting, ReadOptions};
 
 use self::study::Study;
 use super::input::Input;
@@ -54,6 +56,9 @@ pub struct Evaluate {
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
+    /// How the predictions' offsets count [default: as --offsets says of the reference, but in code points]
+    #[arg(long, value_name = "HOW")]
+    offsets_of_predictions: Option<Counting>,
     #[command(flatten)]
     study: Study,
     #[command(flatten)]
@@ -79,6 +84,14 @@ impl Evaluate {
         }
         out.flush()?;
         Ok(Outcome::Done)
+    }
+
+    /// How to read predictions, given how to read the reference. tlink writes code points, whatever it has read.
+    fn for_predictions(&self, reference: &ReadOptions) -> ReadOptions {
+        let mut options = reference.clone();
+        options.counting.utf16 = false;
+        options.counting = self.offsets_of_predictions.unwrap_or(options.counting);
+        options
     }
 
     fn comparison(&self) -> Result<Comparison, Usage> {

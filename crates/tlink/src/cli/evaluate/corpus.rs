@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anafora_reader::{Data, DocumentFiles, find_documents};
-use anyhow::{Context, Result, bail, ensure};
-use tlink_document::Document;
+use anyhow::{Result, bail, ensure};
+use tlink_document::{Document, Span};
 use tlink_eval::anafora::{Annotations, Side};
-use tlink_formats::{Counting, Format, Parsed, ReadOptions, Severity};
+use tlink_formats::{AnaforaFiles, Counting, Format, Parsed, ReadOptions, Severity};
 use walkdir::WalkDir;
-
 
 /// One document of one side.
 pub struct Entry {
@@ -18,11 +18,13 @@ pub struct Entry {
     /// Its Anafora folder, from the root of its side.
     place: Option<PathBuf>,
     source: Source,
+    /// Whether the user has said how its offsets count.
+    recounted: bool,
 }
 
 enum Source {
     /// The Anafora files that match. They are read when they are scored, and there must then be just one.
-    Files(Vec<PathBuf>),
+    Files(Vec<PathBuf>, Arc<AnaforaFiles>),
     Read(Box<Parsed>),
 }
 
@@ -39,6 +41,17 @@ impl Contents<'_> {
             Self::Document(document) => document.as_ref().into(),
         }
     }
+
+    /// The fragments of all entities.
+    pub fn spans(&self) -> Vec<Span> {
+        match self {
+            Self::Data(data) => {
+                let spans = data.entities.iter().flat_map(|entity| &entity.spans);
+                spans.map(|span| Span::new(span.begin, span.end)).collect()
+            }
+            Self::Document(document) => document.entities.iter().flat_map(|entity| &entity.spans).copied().collect(),
+        }
+    }
 }
 
 /// The documents under `root`, in order of path.
@@ -47,19 +60,37 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
     if is_empty && side == Side::Predicted {
         return Ok(Vec::new());
     }
+    let recounted = options.counting != Counting::default();
     let folders = anafora_documents(root, options)?;
     if folders.is_empty() {
         let entry = |parsed: Parsed| Entry {
             name: parsed.document.id.clone(),
             place: None,
             source: Source::Read(Box::new(parsed)),
+            recounted,
         };
         return tlink::stream(root, options)?.map(|parsed| Ok(entry(parsed?))).collect();
     }
+    let reader = Arc::new(AnaforaFiles::new(root, options)?);
+    // anaforatools takes a prediction only from a file whose name starts with its folder's. If none does, the layout
+    // is not one that it reads.
+    let by_prefix = side == Side::Predicted
+        && folders.iter().any(|document| {
+            document.folder.ends_with(&document.name)
+                && document.annotations.iter().any(|file| starts_with(&file.path, &document.name))
+        });
     let entries = folders.into_iter().filter_map(|document| {
-        let files = matching_files(&document, side, options);
+        let mut files = matching_files(&document, side, options);
+        for path in files.extract_if(.., |path| by_prefix && !starts_with(path, &document.name)) {
+            tracing::warn!("{}: not scored, since its name does not start with its folder's", path.display());
+        }
         let place = document.folder.strip_prefix(root).ok().map(Path::to_owned);
-        (!files.is_empty()).then_some(Entry { name: document.name, place, source: Source::Files(files) })
+        (!files.is_empty()).then(|| Entry {
+            name: document.name,
+            place,
+            source: Source::Files(files, reader.clone()),
+            recounted,
+        })
     });
     let entries: Vec<_> = entries.collect();
     if side == Side::Reference {
@@ -67,6 +98,10 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
         entries.iter().try_for_each(|entry| entry.only_file().map(drop))?;
     }
     Ok(entries)
+}
+
+fn starts_with(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|file| file.to_string_lossy().starts_with(name))
 }
 
 /// The Anafora documents under `root`, if that is a format that it may have.
@@ -137,23 +172,28 @@ impl Entry {
     /// The file that holds its annotations.
     pub fn path(&self) -> &Path {
         match &self.source {
-            Source::Files(files) => &files[0],
+            Source::Files(files, _) => &files[0],
             Source::Read(parsed) => &parsed.path,
         }
     }
 
-    pub fn contents(&self, side: Side, options: &ReadOptions) -> Result<Contents<'_>> {
+    pub fn contents(&self, side: Side) -> Result<Contents<'_>> {
         // Offsets that count in another way must be converted, and that takes the text.
-        if matches!(self.source, Source::Read(_)) || options.counting != Counting::default() {
-            return self.document(side, options).map(Contents::Document);
+        if matches!(self.source, Source::Files(..)) && !self.recounted {
+            let data = Data::read(self.only_file()?)?;
+            self.require_entities(side, data.entities.is_empty() && !data.relations.is_empty())?;
+            if side == Side::Predicted || !AnaforaFiles::has_ignored_regions(&data) {
+                return Ok(Contents::Data(Box::new(data)));
+            }
         }
-        let data = Data::read(self.only_file()?)?;
-        self.require_entities(side, data.entities.is_empty() && !data.relations.is_empty())?;
-        Ok(Contents::Data(Box::new(data)))
+        self.document(side).map(Contents::Document)
     }
 
-    pub fn document(&self, side: Side, options: &ReadOptions) -> Result<Cow<'_, Document>> {
-        let parsed = self.parsed(options, true)?;
+    pub fn document(&self, side: Side) -> Result<Cow<'_, Document>> {
+        let parsed = self.parsed()?;
+        if let Cow::Owned(parsed) = &parsed {
+            parsed.findings.iter().for_each(|finding| tracing::warn!("{finding}"));
+        }
         // A reader drops each link whose ends are missing, and reports it.
         let lost = parsed.findings.iter().any(|finding| finding.severity == Severity::Error);
         self.require_entities(side, parsed.document.entities.is_empty() && lost)?;
@@ -163,24 +203,30 @@ impl Entry {
         })
     }
 
-    /// The note, which is empty if it was not found.
-    pub fn text(&self, options: &ReadOptions) -> Result<String> {
-        Ok(self.parsed(options, false)?.document.text.clone())
+    /// The note as its offsets fit it, which is empty if it was not found.
+    pub fn text(&self) -> Result<String> {
+        Ok(self.parsed()?.document.text.clone())
     }
 
-    fn parsed(&self, options: &ReadOptions, warn: bool) -> Result<Cow<'_, Parsed>> {
-        if let Source::Read(parsed) = &self.source {
-            return Ok(Cow::Borrowed(parsed));
+    /// The note as it was saved, if it can be read. The table needs none, so a fault in it is no error.
+    pub fn saved_text(&self) -> Option<Cow<'_, str>> {
+        match &self.source {
+            Source::Files(files, reader) => reader.text(&self.name, &files[0]).ok()?.map(Cow::Owned),
+            Source::Read(parsed) => {
+                Some(parsed.document.text.as_str().into()).filter(|text: &Cow<str>| !text.is_empty())
+            }
         }
-        let (path, mut options) = (self.only_file()?, options.clone());
-        options.xml_name_regex = None;
-        let first =
-            if warn { tlink::stream(path, &options)?.next() } else { tlink_formats::read(path, &options)?.next() };
-        Ok(Cow::Owned(first.with_context(|| format!("{}: no annotations found", path.display()))??))
+    }
+
+    fn parsed(&self) -> Result<Cow<'_, Parsed>> {
+        Ok(match &self.source {
+            Source::Files(_, reader) => Cow::Owned(reader.read(&self.name, self.only_file()?)?),
+            Source::Read(parsed) => Cow::Borrowed(parsed),
+        })
     }
 
     fn only_file(&self) -> Result<&Path> {
-        if let Source::Files(files) = &self.source
+        if let Source::Files(files, _) = &self.source
             && files.len() > 1
         {
             let names: Vec<_> = files.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();

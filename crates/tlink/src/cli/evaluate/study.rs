@@ -17,10 +17,10 @@ use tlink_eval::{
 };
 use tlink_formats::ReadOptions;
 
-use super::Evaluate;
-use super::corpus::{self, Entry};
+use super::corpus::{self, Contents, Entry};
 use super::findings::{Difference, End, Findings, Mistake, System, strict_row};
 use super::rows::Row;
+use super::{Evaluate, offsets};
 use crate::cli::{Usage, input};
 
 /// Any of these flags replaces anaforatools' table with one by label.
@@ -100,7 +100,7 @@ pub fn run(command: &Evaluate, options: &ReadOptions) -> Result<Findings> {
         bail!(Usage("--bands must rise, as in 100,500".into()));
     }
     let entries = corpus::open(&command.reference, Side::Reference, options)?;
-    let reference = entries.iter().map(|entry| entry.document(Side::Reference, options)).collect::<Result<Vec<_>>>()?;
+    let reference = entries.iter().map(|entry| entry.document(Side::Reference)).collect::<Result<Vec<_>>>()?;
     let wordings = wordings(&study.train, &reference, options)?;
     let scoring = Scoring { command, options, measure, entries: &entries, reference, wordings };
 
@@ -192,13 +192,19 @@ impl Scoring<'_> {
     /// The findings about one set of predictions, and its counts on each document.
     fn system(&self, root: &Path) -> Result<(System, Vec<Counts>)> {
         let study = &self.command.study;
-        let entries = corpus::open(root, Side::Predicted, self.options)?;
-        let read = |entry: Option<&'_ Entry>| match entry {
-            Some(entry) => entry.document(Side::Predicted, self.options).map(Cow::into_owned),
-            None => Ok(Document::default()),
+        let entries = corpus::open(root, Side::Predicted, &self.command.for_predictions(self.options))?;
+        let read = |((ours, gold), theirs): ((&Entry, &Cow<Document>), Option<&Entry>)| {
+            let Some(theirs) = theirs else { return Ok(Document::default()) };
+            let document = theirs.document(Side::Predicted)?;
+            let contents =
+                [gold.as_ref(), document.as_ref()].map(|document| Contents::Document(Cow::Borrowed(document)));
+            if let Some(warning) = offsets::mismatch([ours, theirs], contents.each_ref()) {
+                tracing::warn!("{warning}");
+            }
+            Ok(document.as_ref().clone())
         };
-        let predicted =
-            corpus::pair(self.entries, &entries, root)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let partners = corpus::pair(self.entries, &entries, root)?;
+        let predicted = self.entries.iter().zip(&self.reference).zip(partners).map(read).collect::<Result<Vec<_>>>()?;
         let judged: Vec<_> = self.reference.iter().zip(&predicted).map(|(a, b)| self.measure.judge(a, b)).collect();
         let by_document: Vec<_> = judged.iter().map(Judgement::scores).collect();
         let counts: Vec<_> = by_document.iter().map(Scores::total).collect();

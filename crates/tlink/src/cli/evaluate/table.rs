@@ -9,9 +9,9 @@ use tlink_document::TextIndex;
 use tlink_eval::anafora::{Annotations, Comparison, Report, Side};
 use tlink_formats::ReadOptions;
 
-use super::Evaluate;
 use super::corpus::{self, Contents, Entry};
 use super::rows::DocumentRows;
+use super::{Evaluate, offsets};
 use crate::cli::Usage;
 
 /// One document's rows, if it has any, and its messages, which are kept so that threads cannot reorder them.
@@ -29,7 +29,7 @@ pub fn score(
     options: &ReadOptions,
 ) -> Result<Vec<DocumentRows>> {
     let mut reference = corpus::open(&command.reference, Side::Reference, options)?;
-    let predicted = corpus::open(root, Side::Predicted, options)?;
+    let predicted = corpus::open(root, Side::Predicted, &command.for_predictions(options))?;
     if command.per_document {
         let order = corpus::listing_order(&command.reference);
         reference.sort_by_cached_key(|entry| order.get(entry.path()).copied());
@@ -37,7 +37,7 @@ pub fn score(
     let partners = corpus::pair(&reference, &predicted, root)?;
     // Notes differ a hundredfold in length, so each is a job of its own.
     let pairs = reference.par_iter().zip(partners).with_max_len(1);
-    announce(pairs.map(|(reference, predicted)| document(reference, predicted, comparison, options)).collect())
+    announce(pairs.map(|(reference, predicted)| document(reference, predicted, comparison)).collect())
 }
 
 /// Prints the documents' messages in order, up to the first error.
@@ -52,21 +52,19 @@ pub fn announce(documents: Vec<Result<Scored>>) -> Result<Vec<DocumentRows>> {
     Ok(all)
 }
 
-fn document(
-    reference: &Entry,
-    predicted: Option<&Entry>,
-    comparison: &Comparison,
-    options: &ReadOptions,
-) -> Result<Scored> {
+fn document(reference: &Entry, predicted: Option<&Entry>, comparison: &Comparison) -> Result<Scored> {
     let mut scored = Scored::default();
-    let contents = reference.contents(Side::Reference, options)?;
-    let ours = contents.annotations();
+    let gold = reference.contents(Side::Reference)?;
+    let ours = gold.annotations();
     if let Some(id) = ours.self_referential() {
         let path = reference.path().display();
         scored.warnings.push(format!("{path}: the properties of {id} lead in a circle, so the document is not scored"));
         return Ok(scored);
     }
-    let contents = predicted.map(|entry| entry.contents(Side::Predicted, options)).transpose()?;
+    let contents = predicted.map(|entry| entry.contents(Side::Predicted)).transpose()?;
+    if let Some((entry, contents)) = predicted.zip(contents.as_ref()) {
+        scored.warnings.extend(offsets::mismatch([reference, entry], [&gold, contents]));
+    }
     let mut theirs = contents.as_ref().map(Contents::annotations).unwrap_or_default();
     let paths = [reference.path(), predicted.unwrap_or(reference).path()];
     if let Some(id) = theirs.self_referential() {
@@ -76,7 +74,7 @@ fn document(
     }
     let report = scored.compare(comparison, [&ours, &theirs], paths)?;
     if predicted.is_some() && report.rows.iter().any(|row| !row.differences.is_empty()) {
-        scored.mistakes = mistakes(&reference.name, &reference.text(options)?, &report);
+        scored.mistakes = mistakes(&reference.name, &reference.text()?, &report);
     }
     let rows = report.rows.into_iter().map(|row| (row.name, row.counts)).collect();
     scored.rows = Some(DocumentRows { name: reference.name.clone(), rows });
