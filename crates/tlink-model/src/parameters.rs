@@ -64,6 +64,11 @@ impl Parameters {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
+    /// Overwrites each matrix with the one of the same name in `other`.
+    pub fn assign(&self, other: &Self) -> Result<()> {
+        self.iter().try_for_each(|(name, value)| value.set(&other.get(name)?.detach()))
+    }
+
     /// A copy with memory of its own.
     pub fn duplicate(&self) -> Result<Self> {
         let copies = self.0.iter().map(|(name, value)| Ok((name.clone(), Var::from_tensor(&value.detach())?)));

@@ -28,8 +28,8 @@ struct Version {
 #[derive(Serialize, Deserialize)]
 struct Description {
     format: u64,
-    /// A flipped bit in the weights would otherwise load, and predict nonsense.
-    weights_sha256: String,
+    /// By file name. A flipped bit in the weights, or a recipe cut short, would otherwise load and predict nonsense.
+    sha256: BTreeMap<String, String>,
     #[serde(flatten)]
     schema: Schema,
 }
@@ -52,22 +52,26 @@ impl Model {
         if format > FORMAT {
             return Err(Error::Newer { path, format });
         }
-        let Description { weights_sha256, schema, .. } = serde_json::from_str(json).map_err(damaged)?;
+        let Description { sha256, schema, .. } = serde_json::from_str(json).map_err(damaged)?;
+        let verify = |name: &str, bytes: &[u8]| match sha256.get(name) {
+            Some(expected) if *expected == checksum(bytes) => Ok(()),
+            _ => Err(Error::damaged(&folder.join(name), format_args!("its checksum is not the one in {DESCRIPTION}"))),
+        };
+        // Git and editors on Windows change line ends and add a byte-order mark, which change nothing here.
+        let verified_text = |name: &str| {
+            let text = text(&folder.join(name))?.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+            verify(name, text.as_bytes()).map(|()| text)
+        };
 
         let path = folder.join(TOKENIZER);
-        let vocabulary = Vocabulary::from_json(&text(&path)?).map_err(|error| Error::damaged(&path, error))?;
-        let recipe = Recipe::load(folder.join(RECIPE))?;
-        // Every key has a default, so a file that was cut short would still parse.
-        if recipe.schedule.threshold.is_none() || recipe.candidates.max_tokens.is_none() {
-            return Err(Error::damaged(&folder.join(RECIPE), "it lacks the values that training chose"));
-        }
-        let features = Features::new(recipe, schema, vocabulary)?;
+        let vocabulary =
+            Vocabulary::from_json(&verified_text(TOKENIZER)?).map_err(|error| Error::damaged(&path, error))?;
+        verified_text(RECIPE)?;
+        let features = Features::new(Recipe::load(folder.join(RECIPE))?, schema, vocabulary)?;
 
         let path = folder.join(WEIGHTS);
         let bytes = fs::read(&path).map_err(Error::file(&path))?;
-        if checksum(&bytes) != weights_sha256 {
-            return Err(Error::damaged(&path, format_args!("its checksum is not the one in {DESCRIPTION}")));
-        }
+        verify(WEIGHTS, &bytes)?;
         let mut parameters = Parameters::default();
         for (name, value) in
             candle_core::safetensors::load_buffer(&bytes, &device).map_err(|error| Error::damaged(&path, error))?
@@ -85,12 +89,13 @@ impl Model {
         fs::create_dir_all(folder).map_err(Error::file(folder))?;
         let weights =
             serialize(self.network.parameters().iter().map(|(name, value)| (name.to_owned(), value.detach())))?;
-        let description =
-            Description { format: FORMAT, weights_sha256: checksum(&weights), schema: self.schema().clone() };
+        let (tokenizer, recipe) = (self.features.vocabulary.to_json(), self.recipe().to_toml()?);
+        let mut description = Description { format: FORMAT, sha256: BTreeMap::new(), schema: self.schema().clone() };
+        for (name, bytes) in [(WEIGHTS, &weights[..]), (TOKENIZER, tokenizer.as_bytes()), (RECIPE, recipe.as_bytes())] {
+            replace(&folder.join(name), bytes)?;
+            description.sha256.insert(name.into(), checksum(bytes));
+        }
         let description = serde_json::to_string_pretty(&description).map_err(|error| Error::damaged(folder, error))?;
-        replace(&folder.join(WEIGHTS), &weights)?;
-        replace(&folder.join(TOKENIZER), self.features.vocabulary.to_json().as_bytes())?;
-        replace(&folder.join(RECIPE), self.recipe().to_toml()?.as_bytes())?;
         replace(&folder.join(CARD), self.card.as_bytes())?;
         // Last, so that a folder with a description is whole.
         replace(&folder.join(DESCRIPTION), description.as_bytes())

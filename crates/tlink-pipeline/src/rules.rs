@@ -176,5 +176,9 @@ fn abbreviates(short: &str, long: &str) -> bool {
         }
     }
     let found = common[given.len()];
-    if wanted[0] == given[0] { 2 * found > wanted.len() } else { short.contains(char::is_uppercase) && found >= (wanted.len() - 1).max(2) }
+    if wanted[0] == given[0] {
+        2 * found > wanted.len()
+    } else {
+        short.contains(char::is_uppercase) && found >= (wanted.len() - 1).max(2)
+    }
 }

@@ -12,6 +12,10 @@ pub(crate) fn write(recipe: &Recipe, schema: &Schema, record: &Record, checksum:
     let [precision, recall, f1] =
         [validation.counts.precision(), validation.counts.recall(), validation.counts.f1()].map(|x| 100.0 * x);
     let warnings: String = record.warnings.iter().map(|warning| format!("\n**Warning:** {warning}.\n")).collect();
+    let refit = match record.refit_epochs {
+        0 => String::new(),
+        epochs => format!(" It was then trained for {epochs} more epochs, on those documents too."),
+    };
     format!(
         "# A tlink model
 
@@ -39,7 +43,9 @@ folder as you treat the notes. Their licence may apply to the model too.
 
 Epoch {best_epoch} of {epochs} was kept. At the threshold {threshold}, on the validation documents, it has precision
 {precision:.1}, recall {recall:.1} and F1 {f1:.1}. Those documents chose the epoch, and the threshold unless the recipe fixed
-it, so expect less on new notes. The model is a research tool and not a medical device.
+it, so expect less on new notes.{refit}
+
+The model is a research tool and not a medical device.
 {warnings}",
         version = env!("CARGO_PKG_VERSION"),
         name = recipe.name,

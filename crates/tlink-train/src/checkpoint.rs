@@ -24,8 +24,7 @@ pub(crate) struct Fingerprint(Sha256);
 
 impl Fingerprint {
     pub fn json(mut self, value: &impl Serialize) -> Self {
-        // Only a path that is not Unicode can fail, and what the file holds is hashed elsewhere.
-        self.0.update(serde_json::to_vec(value).unwrap_or_default());
+        self.0.update(serde_json::to_vec(value).expect("strings, numbers and documents are always valid JSON"));
         self
     }
 

@@ -4,6 +4,7 @@ mod card;
 mod checkpoint;
 mod error;
 mod learner;
+mod material;
 mod record;
 mod relations;
 mod schedule;

@@ -50,6 +50,8 @@ pub enum StageName {
     Pretraining,
     /// The relation loss, with the skip-gram loss if the recipe has it.
     Relations,
+    /// The same again from the best epoch, with the held-out documents too.
+    Refitting,
 }
 
 impl fmt::Display for StageName {
@@ -57,6 +59,7 @@ impl fmt::Display for StageName {
         f.write_str(match self {
             Self::Pretraining => "pre-training",
             Self::Relations => "training",
+            Self::Refitting => "refitting",
         })
     }
 }
@@ -67,7 +70,7 @@ impl fmt::Display for StageName {
 pub struct Record {
     /// What the candidates of the labelled documents cover, held-out ones included.
     pub reach: Reach,
-    /// The documents that the relation loss saw.
+    /// The documents trained on while the epoch was being chosen.
     pub training_documents: usize,
     /// The documents that chose the epoch and the threshold.
     pub validation_documents: usize,
@@ -79,6 +82,8 @@ pub struct Record {
     pub epochs: Vec<Epoch>,
     /// The number of the epoch whose weights were kept.
     pub best_epoch: usize,
+    /// The epochs that followed it on all the documents, held-out ones included.
+    pub refit_epochs: usize,
     /// Anything that the user should know about the result.
     pub warnings: Vec<String>,
 }

@@ -9,19 +9,22 @@ const LARGE: usize = 100_000;
 
 /// A network learns little in its first thousand steps, and a few validation documents are too noisy to show it
 /// starting to. Early stopping waits for about this many.
-const STEPS: usize = 2000;
+const STEPS: usize = 1400;
 
 /// A schedule with every value known.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Plan {
     pub batch: usize,
     pub rate: f64,
+    /// Whether the rate falls in a straight line, to zero after `max_epochs`.
+    pub decay: bool,
     pub negatives: usize,
     pub averaging: f64,
     pub min_epochs: usize,
     pub max_epochs: usize,
     pub patience: usize,
     pub held_out: usize,
+    pub refit: f64,
 }
 
 impl Plan {
@@ -41,17 +44,24 @@ impl Plan {
             16_000..64_000 => 128,
             _ => 256,
         });
-        let min_epochs = *schedule.min_epochs.get_or_insert((STEPS / examples.div_ceil(batch).max(1)).clamp(5, 45));
+        let min_epochs = *schedule.min_epochs.get_or_insert((STEPS / examples.div_ceil(batch).max(1)).clamp(5, 35));
         Self {
             batch,
+            decay: false,
             negatives,
             min_epochs,
             rate: *schedule.rate.get_or_insert(0.003),
-            averaging: *schedule.averaging.get_or_insert(4.0),
+            averaging: *schedule.averaging.get_or_insert((min_epochs / 4).clamp(2, 8) as f64),
             max_epochs: *schedule.max_epochs.get_or_insert(min_epochs + 25),
             patience: *schedule.patience.get_or_insert((min_epochs / 5).max(4)),
+            refit: *schedule.refit.get_or_insert(0.3),
             held_out: *schedule.held_out.get_or_insert(documents.div_ceil(6).min(200)),
         }
+    }
+
+    /// A fixed number of epochs, with nothing else changed.
+    pub fn lasting(self, epochs: usize) -> Self {
+        Self { min_epochs: epochs, max_epochs: epochs, ..self }
     }
 
     /// The epoch at which training ends if none beats `best`.

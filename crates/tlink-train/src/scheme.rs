@@ -122,7 +122,7 @@ fn no_links(recipe: &Recipe, documents: &[Document]) -> Error {
         documents.iter().flat_map(|document| &document.relations).map(|link| &link.label).collect();
     let count = documents.len();
     Error::NoLinks(match &recipe.task.labels {
-        Some(wanted) if !present.is_empty() => {
+        Some(wanted) if !present.is_empty() && wanted.iter().all(|label| !present.contains(label)) => {
             let present: Vec<_> = present.into_iter().take(20).collect();
             format!(
                 "recipe {} learns {} {wanted:?}, and the {count} documents have no such link between two entities; they have \

@@ -1,5 +1,6 @@
 //! The skip-gram loss (Leeuwenberg and Moens, section 3.2), and pre-training on it alone.
 
+use candle_core::Tensor;
 use rand::RngExt;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
@@ -23,6 +24,9 @@ const BREAK: u32 = u32::MAX;
 const OCCURRENCES: usize = 32;
 /// The words drawn in an epoch of pre-training, for each word of the vocabulary.
 const DRAWS: usize = 4;
+
+/// After pre-training, the greatest root mean square of a word's vector.
+const LONGEST: f64 = 0.9;
 
 /// The text, as word ids.
 pub(crate) struct Corpus {
@@ -123,18 +127,29 @@ impl<'a> Pretraining<'a> {
     }
 
     pub fn plan(&self) -> Plan {
-        let epochs = self.corpus.settings.pretrain_epochs;
-        let batch = (self.corpus.vocabulary / 16).clamp(8, 512);
-        Plan {
-            batch,
-            rate: 0.02,
-            negatives: 0,
-            averaging: 0.0,
-            min_epochs: epochs,
-            max_epochs: epochs,
-            patience: 1,
-            held_out: 0,
-        }
+        let batch = (self.corpus.vocabulary / 16).clamp(8, 384);
+        Plan { batch, rate: 0.03, decay: true, ..Plan::default() }.lasting(self.corpus.settings.pretrain_epochs)
+    }
+
+    /// Gives each column of the word table a mean of 0 and a deviation of 1 over the frequent words, and changes the
+    /// output layer to match. Small vectors with a large common part would be drowned by the other inputs.
+    ///
+    /// A rare word's few updates leave it a long and noisy vector, which a classifier memorises, so those are shortened.
+    pub fn standardise(&self) -> Result<()> {
+        let (table, contexts) = (self.parameters.get(WORDS)?, self.parameters.get(CONTEXTS)?);
+        let ((rows, width), vocabulary) = (table.dims2()?, self.corpus.vocabulary);
+        let words = table.detach().narrow(0, 0, vocabulary)?;
+        let frequent = words.narrow(0, 0, (vocabulary / 5).max(100).min(vocabulary))?;
+        let mean = frequent.mean_keepdim(0)?;
+        let deviation = frequent.broadcast_sub(&mean)?.sqr()?.mean_keepdim(0)?.sqrt()?.maximum(1e-3)?;
+        let words = words.broadcast_sub(&mean)?.broadcast_div(&deviation)?;
+        let excess = (words.sqr()?.mean_keepdim(1)?.sqrt()? / LONGEST)?.maximum(1.0)?;
+        let marks = table.detach().narrow(0, vocabulary, rows - vocabulary)?;
+        table.set(&Tensor::cat(&[words.broadcast_div(&excess)?, marks], 0)?)?;
+
+        let (weights, bias) = (contexts.detach().narrow(1, 0, width)?, contexts.detach().narrow(1, width, 1)?);
+        let bias = (bias + weights.broadcast_mul(&mean)?.sum_keepdim(1)?)?;
+        Ok(contexts.set(&Tensor::cat(&[weights.broadcast_mul(&deviation)?, bias], 1)?.contiguous()?)?)
     }
 }
 

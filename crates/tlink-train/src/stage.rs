@@ -52,13 +52,14 @@ pub(crate) struct Stage<'a> {
     pub plan: Plan,
     pub objective: &'a dyn Objective,
     pub learner: Learner,
-    pub validation: Option<Selection<'a>>,
+    pub selection: Option<Selection<'a>>,
     pub checkpoint: Option<Checkpoint>,
 }
 
 /// The choice of which weights to keep.
 pub(crate) struct Selection<'a> {
-    pub validator: &'a Validator<'a>,
+    /// With none, the last epoch is the best.
+    pub validator: Option<&'a Validator<'a>>,
     /// The running mean of the network's weights, which is what gets validated.
     pub mean: Parameters,
     /// The mean as it was at the best epoch.
@@ -96,7 +97,12 @@ impl Stage<'_> {
                 if !(step.loss + step.skip_gram_loss).is_finite() {
                     return Err(Error::Diverged(epoch.number));
                 }
-                self.learner.update(self.plan.rate, step.gradients)?;
+                let elapsed = if self.plan.decay {
+                    self.learner.steps as f64 / (steps * self.plan.max_epochs) as f64
+                } else {
+                    0.0
+                };
+                self.learner.update(self.plan.rate * (1.0 - elapsed), step.gradients)?;
                 epoch.loss += step.loss / steps as f64;
                 epoch.skip_gram_loss += step.skip_gram_loss / steps as f64;
                 epoch.tokens += step.tokens;
@@ -116,29 +122,28 @@ impl Stage<'_> {
 
     /// Updates the running mean, validates it, and keeps it if it is the best so far.
     fn select(&self, epoch: &mut Epoch, history: &mut History) -> Result<()> {
-        let Some(Selection { validator, mean, best }) = &self.validation else { return Ok(()) };
+        let Some(Selection { validator, mean, best }) = &self.selection else { return Ok(()) };
         // The first epochs are far from the rest, so the mean forgets them quickly.
         let share = self.plan.averaging.max(1.0).recip().max(2.0 / (epoch.number + 1) as f64);
         for (name, mean) in mean.iter() {
-            mean.set(&((mean.detach() * (1.0 - share))? + (self.learner.parameters.get(name)?.detach() * share)?)?)?;
+            // In this form, weights that do not change keep their exact values.
+            let change = (self.learner.parameters.get(name)?.detach() - mean.detach())?;
+            mean.set(&(mean.detach() + (change * share)?)?)?;
         }
-        let validation = validator.validate(mean)?;
+        epoch.validation = validator.map(|validator| validator.validate(mean)).transpose()?;
         let to_beat = history.best_epoch.checked_sub(1).and_then(|index| history.epochs[index].validation);
         // While nothing has scored, the latest epoch is the best guess, and patience has not begun.
-        if to_beat.is_none_or(|best| best.score == 0.0 || validation.score > best.score) {
+        if to_beat.zip(epoch.validation).is_none_or(|(best, latest)| best.score == 0.0 || latest.score > best.score) {
             history.best_epoch = epoch.number;
-            best.iter().zip(mean.iter()).try_for_each(|((_, best), (_, mean))| best.set(&mean.detach()))?;
+            best.assign(mean)?;
         }
-        epoch.validation = Some(validation);
         Ok(())
     }
 
     /// Every tensor that the next epoch depends on.
     fn state(&self) -> Vec<(String, &Var)> {
         let mut sets = vec![("weights", &self.learner.parameters)];
-        sets.extend(
-            self.validation.iter().flat_map(|selection| [("mean", &selection.mean), ("best", &selection.best)]),
-        );
+        sets.extend(self.selection.iter().flat_map(|selection| [("mean", &selection.mean), ("best", &selection.best)]));
         let weights = sets
             .into_iter()
             .flat_map(|(set, parameters)| parameters.iter().map(move |(name, value)| (set, name, value)));

@@ -3,23 +3,19 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-use tlink_candidates::Note;
 use tlink_document::Document;
-use tlink_model::{Network, Parameters};
-use tlink_pipeline::{Device, Features, Model, Prepared, Recipe, WORDS};
-use tlink_text::{Vocabulary, WordCounts, normalize};
+use tlink_model::Parameters;
+use tlink_pipeline::{Device, Model, Recipe, Schema};
 
 use crate::checkpoint::{Checkpoint, Fingerprint};
 use crate::learner::Learner;
+use crate::material::Material;
 use crate::relations::{Candidates, Relations, negative_share};
 use crate::schedule::Plan;
-use crate::scheme::{self, Coverage};
 use crate::skip_gram::{Corpus, Pretraining};
-use crate::stage::{Observer, Selection, Stage};
+use crate::stage::{History, Observer, Selection, Stage};
 use crate::validation::Validator;
-use crate::vectors::Vectors;
-use crate::{Error, Progress, Reach, Record, Result, StageName, Unlabeled, card, checksum, splits};
+use crate::{Error, Progress, Record, Result, StageName, Unlabeled, card, checksum, scheme, splits};
 
 /// A training run, set up and then [run](Self::run).
 #[derive(Clone, Debug)]
@@ -41,20 +37,6 @@ pub struct Trained {
     pub model: Model,
     /// The epochs, the scores and any warnings.
     pub record: Record,
-}
-
-/// The corpus, ready for the stages.
-struct Material {
-    features: Features,
-    network: Network,
-    /// The training documents, and then the development set.
-    prepared: Vec<Prepared>,
-    /// The class of each candidate of each training document.
-    classes: Vec<Vec<u32>>,
-    reach: Reach,
-    tokens: usize,
-    /// The text, if the recipe has a skip-gram loss.
-    corpus: Option<Corpus>,
 }
 
 impl<'a> Training<'a> {
@@ -101,119 +83,60 @@ impl<'a> Training<'a> {
     /// Trains, and tells `observe` how it goes. If that returns `Break`, the result is [`Error::Stopped`].
     pub fn run_with(&self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
         self.recipe.check()?;
-        let Material { features, network, prepared, classes, reach, tokens, corpus } = self.prepare()?;
+        let material =
+            Material::new(self.recipe.clone(), self.documents, self.dev, self.unlabeled, &self.device.open()?)?;
+        let Material { features, network, prepared, classes, reach, tokens, corpus } = &material;
         let mut recipe = features.recipe().clone();
-        let plan = Plan::choose(&mut recipe, self.documents.len(), &reach);
-        if observe(Progress::Planned { recipe: &recipe, schema: features.schema(), reach: &reach }).is_break() {
+        let plan = Plan::choose(&mut recipe, self.documents.len(), reach);
+        if observe(Progress::Planned { recipe: &recipe, schema: features.schema(), reach }).is_break() {
             return Err(Error::Stopped);
         }
         let word_level =
             corpus.as_ref().map(|corpus| self.pretrain(corpus, network.parameters(), &mut observe)).transpose()?;
-        let skip_gram = corpus.as_ref().zip(word_level.as_ref()).filter(|_| recipe.skip_gram.weight > 0.0);
-
-        let (training, validation) = self.split(&classes, plan.held_out);
-        let examples = Candidates::new(&features, training.iter().map(|&i| &prepared[i]).collect());
-        let classes: Vec<u32> = training.iter().flat_map(|&i| &classes[i]).copied().collect();
-        let objective = Relations {
-            network: &network,
-            examples: &examples,
-            classes: &classes,
-            negative_share: negative_share(&classes, plan.negatives),
-            fixed_words: recipe.input.fixed_words,
-            skip_gram,
+        let labelled = checksum(self.documents);
+        let inputs = Fingerprint::default().json(&(
+            recipe.to_toml()?,
+            &labelled,
+            checksum(self.dev),
+            features.vocabulary().to_json(),
+        ));
+        let stages = RelationStages {
+            material: &material,
+            skip_gram: corpus.as_ref().zip(word_level.as_ref()).filter(|_| recipe.skip_gram.weight > 0.0),
+            checkpoints: self.checkpoints.as_deref(),
+            inputs: corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs)),
         };
+
+        let (training, validation) = self.split(classes, plan.held_out);
         let document = |i: usize| self.documents.get(i).unwrap_or_else(|| &self.dev[i - self.documents.len()]);
         let validator = Validator {
-            features: &features,
+            features,
             measure: scheme::measure(&recipe),
             documents: validation.iter().map(|&i| (document(i), &prepared[i])).collect(),
             threshold: recipe.schedule.threshold,
         };
-        let learner = Learner::new([network.parameters()].into_iter().chain(skip_gram.map(|parts| parts.1)))?;
-        let labelled = checksum(self.documents);
-        let checkpoint = self.checkpoints.as_ref().map(|folder| {
-            let inputs =
-                Fingerprint::default().json(&(&recipe, &labelled, checksum(self.dev), features.vocabulary().to_json()));
-            let inputs = corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs));
-            Checkpoint::new(folder, StageName::Relations, inputs.parameters(&learner.parameters)?)
-        });
-        let best = network.parameters().duplicate()?;
-        let stage = Stage {
-            name: StageName::Relations,
-            seed: recipe.seed,
-            plan,
-            objective: &objective,
-            learner,
-            validation: Some(Selection { validator: &validator, mean: best.duplicate()?, best: best.clone() }),
-            checkpoint: checkpoint.transpose()?,
-        };
-        let history = stage.run(&mut observe)?;
+        let history = stages.run(StageName::Relations, plan, &training, Some(&validator), &mut observe)?;
+        let all = Vec::from_iter(0..self.documents.len());
+        let refit_epochs = if training == all { 0 } else { (plan.refit * history.best_epoch as f64).round() as usize };
+        if refit_epochs > 0 {
+            stages.run(StageName::Refitting, plan.lasting(refit_epochs), &all, None, &mut observe)?;
+        }
 
         let mut record = Record {
-            reach,
+            reach: *reach,
             training_documents: training.len(),
             validation_documents: validation.len(),
-            tokens,
+            tokens: *tokens,
             words: features.vocabulary().len(),
             epochs: history.epochs,
             best_epoch: history.best_epoch,
+            refit_epochs,
             warnings: Vec::new(),
         };
-        record.warnings = warnings(&record, training == validation);
+        record.warnings = self.warnings(&record, features.schema(), training == validation);
         recipe.schedule.threshold = record.validation().map(|validation| validation.threshold);
         let card = card::write(&recipe, features.schema(), &record, &labelled);
-        let network = Network::new(features.architecture(), best)?;
-        Ok(Trained { model: Model::assemble(features, recipe, network, card), record })
-    }
-
-    fn prepare(&self) -> Result<Material> {
-        let (mut recipe, device) = (self.recipe.clone(), self.device.open()?);
-        let notes: Vec<Note> = self.documents.par_iter().chain(self.dev).map(Note::new).collect();
-        let schema = scheme::learn(&mut recipe, self.documents, &notes)?;
-
-        let mut own = Unlabeled::default();
-        self.documents.iter().zip(&notes).for_each(|(document, note)| own.add(&document.text, note.tokens()));
-        let texts = || [&own].into_iter().chain(self.unlabeled);
-        let (input, mut counts) = (&recipe.input, WordCounts::default());
-        texts().for_each(|text| text.count_into(&mut counts));
-        let vectors = (!input.vectors.as_os_str().is_empty()).then(|| {
-            let wanted = texts().flat_map(Unlabeled::spellings).map(|(spelling, _)| normalize(spelling)).collect();
-            Vectors::read(&input.vectors, input.word_width, &wanted)
-        });
-        let vectors = vectors.transpose()?;
-        vectors.iter().for_each(|vectors| vectors.admit(&mut counts, input.min_count));
-
-        let features = Features::new(recipe.clone(), schema, Vocabulary::new(&counts, input.min_count))?;
-        let (vocabulary, network) =
-            (features.vocabulary(), Network::random(features.architecture(), recipe.seed, &device)?);
-        if let Some(vectors) = vectors {
-            vectors.fill(network.parameters().get(WORDS)?, vocabulary)?;
-        }
-        let corpus = (recipe.skip_gram.pretrain_epochs > 0 || recipe.skip_gram.weight > 0.0).then(|| {
-            Corpus::new(texts().flat_map(|text| text.encode(vocabulary)).collect(), vocabulary.len(), &recipe.skip_gram)
-        });
-
-        let prepared = self
-            .documents
-            .par_iter()
-            .chain(self.dev)
-            .zip(notes)
-            .map(|(document, note)| features.prepare(document, note));
-        let prepared: Vec<Prepared> = prepared.collect::<Result<_, _>>()?;
-        let labelled = self.documents.par_iter().zip(&prepared).map(|(document, Prepared { note, candidates, .. })| {
-            let classes = scheme::classes(&recipe, features.schema(), document, note, candidates);
-            (Coverage::of(&recipe, document, note, candidates, &classes), classes)
-        });
-        let (coverage, classes): (Vec<_>, Vec<_>) = labelled.unzip();
-        let reach = Coverage::total(coverage);
-        if reach.positives == 0 {
-            return Err(Error::NoLinks(format!(
-                "none of the links is among the {} candidates; see the recipe's candidates.pairs and candidates.max_tokens",
-                reach.candidates
-            )));
-        }
-        let tokens = texts().map(Unlabeled::tokens).sum();
-        Ok(Material { features, network, prepared, classes, reach, tokens, corpus })
+        Ok(Trained { model: Model::assemble(material.features, recipe, material.network, card), record })
     }
 
     /// Trains the word table in place, and returns it with the skip-gram's output layer.
@@ -231,10 +154,13 @@ impl<'a> Training<'a> {
             plan: objective.plan(),
             objective: &objective,
             learner: Learner::new([&parameters])?,
-            validation: None,
+            selection: None,
             checkpoint: checkpoint.transpose()?,
         };
         stage.run(observe)?;
+        if epochs > 0 {
+            objective.standardise()?;
+        }
         Ok(parameters)
     }
 
@@ -249,14 +175,77 @@ impl<'a> Training<'a> {
         let (validation, training): (Vec<usize>, Vec<usize>) = (0..count).partition(|&i| held[i]);
         if validation.is_empty() { (training.clone(), training) } else { (training, validation) }
     }
+
+    fn warnings(&self, record: &Record, schema: &Schema, validated_on_training: bool) -> Vec<String> {
+        let counts = record.validation().copied().unwrap_or_default().counts;
+        let lopsided = self.dev.is_empty() && record.validation_documents > record.training_documents;
+        let cases = [
+            (
+                validated_on_training,
+                "no document was held out, so the validation scores come from the training documents",
+            ),
+            (lopsided, "schedule.held_out takes more documents than it leaves for training"),
+            (
+                counts.reference == 0,
+                "the validation documents have no links, so the epoch and the threshold are guesses",
+            ),
+            (
+                counts.predicted == 0,
+                "the model finds no links in validation; it needs more annotated notes or more epochs",
+            ),
+        ];
+        let named = [&self.recipe.task.labels, &self.recipe.task.undirected].into_iter().flatten().flatten();
+        let unknown = named.filter(|name| schema.labels.iter().all(|label| label.name != **name));
+        let unknown = unknown.map(|name| format!("the recipe names the label {name:?}, which no training link has"));
+        cases.into_iter().filter(|case| case.0).map(|case| case.1.to_owned()).chain(unknown).collect()
+    }
 }
 
-fn warnings(record: &Record, validated_on_training: bool) -> Vec<String> {
-    let counts = record.validation().copied().unwrap_or_default().counts;
-    let cases = [
-        (validated_on_training, "no document was held out, so the validation scores come from the training documents"),
-        (counts.reference == 0, "the validation documents have no links, so the epoch and the threshold are guesses"),
-        (counts.predicted == 0, "the model finds no links in validation; it needs more annotated notes or more epochs"),
-    ];
-    cases.into_iter().filter(|case| case.0).map(|case| case.1.to_owned()).collect()
+/// What the two stages that learn relations have in common.
+struct RelationStages<'a> {
+    material: &'a Material,
+    skip_gram: Option<(&'a Corpus, &'a Parameters)>,
+    checkpoints: Option<&'a Path>,
+    inputs: Fingerprint,
+}
+
+impl RelationStages<'_> {
+    /// Trains on these documents, and leaves the best epoch's weights in the network.
+    fn run(
+        &self,
+        name: StageName,
+        plan: Plan,
+        documents: &[usize],
+        validator: Option<&Validator>,
+        observe: &mut Observer,
+    ) -> Result<History> {
+        let Material { features, network, prepared, classes, .. } = self.material;
+        let examples = Candidates::new(features, documents.iter().map(|&i| &prepared[i]).collect());
+        let classes: Vec<u32> = documents.iter().flat_map(|&i| &classes[i]).copied().collect();
+        let objective = Relations {
+            network,
+            examples: &examples,
+            classes: &classes,
+            negative_share: negative_share(&classes, plan.negatives),
+            fixed_words: features.recipe().input.fixed_words,
+            skip_gram: self.skip_gram,
+        };
+        let learner = Learner::new([network.parameters()].into_iter().chain(self.skip_gram.map(|parts| parts.1)))?;
+        let checkpoint = self
+            .checkpoints
+            .map(|folder| Checkpoint::new(folder, name, self.inputs.clone().parameters(&learner.parameters)?));
+        let best = network.parameters().duplicate()?;
+        let stage = Stage {
+            name,
+            seed: features.recipe().seed,
+            plan,
+            objective: &objective,
+            learner,
+            selection: Some(Selection { validator, mean: best.duplicate()?, best: best.clone() }),
+            checkpoint: checkpoint.transpose()?,
+        };
+        let history = stage.run(observe)?;
+        network.parameters().assign(&best)?;
+        Ok(history)
+    }
 }

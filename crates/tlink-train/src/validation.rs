@@ -11,6 +11,8 @@ use crate::{Result, Validation};
 const THRESHOLDS: [f64; 16] = [0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 /// On a few documents F1 jumps about from one threshold to the next, so each is judged with this many on either side.
 const SMOOTHING: usize = 2;
+/// With this many validation links, the threshold that they give counts as much as the one from theory.
+const TRUSTED_LINKS: f64 = 300.0;
 
 pub(crate) struct Validator<'a> {
     pub features: &'a Features,
@@ -40,26 +42,38 @@ impl Validator<'_> {
     }
 }
 
-/// Of equally good thresholds, the one nearest to a half.
+/// The best threshold for calibrated scores is half of the best F1 (Lipton et al., 2014). Annotators differ so much in
+/// how many links they draw that a few documents can put it anywhere, so the one they give is pulled towards that.
 fn best(thresholds: &[f64], counts: &[Counts]) -> Validation {
     let smoothed = |i: usize| {
         let near = i.saturating_sub(SMOOTHING)..counts.len().min(i + SMOOTHING + 1);
         let weight = |j: usize| (SMOOTHING + 1 - i.abs_diff(j)) as f64;
         near.clone().map(|j| weight(j) * counts[j].f1()).sum::<f64>() / near.map(weight).sum::<f64>()
     };
-    let each =
-        (0..counts.len()).map(|i| Validation { threshold: thresholds[i], counts: counts[i], score: smoothed(i) });
-    let off_centre = |validation: &Validation| (validation.threshold - 0.5).abs();
-    each.max_by(|a, b| a.score.total_cmp(&b.score).then(off_centre(b).total_cmp(&off_centre(a)))).unwrap_or_default()
+    let least =
+        |cost: &dyn Fn(usize) -> f64| (0..counts.len()).min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+    let observed = least(&|i| -smoothed(i));
+    let (score, links) = (smoothed(observed), counts[observed].reference as f64);
+    let trust = links / (links + TRUSTED_LINKS);
+    let wanted = trust * thresholds[observed].ln() + (1.0 - trust) * (score / 2.0).max(THRESHOLDS[0]).ln();
+    let chosen = least(&|i| (thresholds[i].ln() - wanted).abs());
+    Validation { threshold: thresholds[chosen], counts: counts[chosen], score }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn chosen(links: usize) -> f64 {
+        let mut counts = [Counts::new(links, links, links / 5, links / 5); 16];
+        counts[0] = Counts::new(links, links, links * 21 / 50, links * 21 / 50);
+        counts[11..].fill(Counts::new(links, links, links * 2 / 5, links * 2 / 5));
+        best(&THRESHOLDS, &counts).threshold
+    }
+
     #[test]
-    fn a_broad_hill_beats_a_lone_peak() {
-        let counts = [0, 9, 0, 0, 6, 7, 8, 7, 6].map(|right| Counts::new(10, 10, right, right));
-        assert_eq!(best(&THRESHOLDS[..9], &counts).threshold, THRESHOLDS[6]);
+    fn many_links_choose_the_broad_hill_and_few_stay_near_half_of_f1() {
+        assert!(chosen(100_000) >= 0.7);
+        assert_eq!(chosen(10), 0.2);
     }
 }

@@ -59,6 +59,7 @@ fn check_schedule(table: &str, schedule: &Schedule) -> Checked {
     within(format_args!("{table}.min_epochs"), schedule.min_epochs, 0..=100_000)?;
     within(format_args!("{table}.max_epochs"), schedule.max_epochs, 1..=100_000)?;
     within(format_args!("{table}.patience"), schedule.patience, 1..=100_000)?;
+    within(format_args!("{table}.refit"), schedule.refit, 0.0..=10.0)?;
     within(format_args!("{table}.threshold"), schedule.threshold, 0.0..=1.0)
 }
 

@@ -100,6 +100,9 @@ fn read(source: &Path, folder: &Path, depth: usize) -> Result<Value> {
     let own: Recipe = serde::Deserialize::deserialize(toml::de::Deserializer::from(spanned)).map_err(located)?;
 
     let mut table: Table = text.parse().map_err(located)?;
+    if table.is_empty() {
+        return Err(Error::recipe(path.display(), "the recipe is empty"));
+    }
     let mut whole = match table.remove("extends") {
         Some(Value::String(base)) => read(Path::new(&base), folder, depth + 1)?,
         Some(_) => return Err(Error::recipe(path.display(), "`extends` must be a recipe's name or path")),

@@ -198,6 +198,10 @@ table! {
         /// The training documents held out for validation, when no development set is given.
         #[serde(with = "auto")]
         held_out: Option<usize> = None,
+        /// Once the held-out documents have chosen the epoch, training goes on with them too, for this share of its
+        /// number. 0 for no such stage.
+        #[serde(with = "auto")]
+        refit: Option<f64> = None,
         /// The probability from which a link is predicted. `"auto"`: the best one in validation.
         #[serde(with = "auto")]
         threshold: Option<f64> = None,
@@ -216,6 +220,7 @@ impl Schedule {
             max_epochs: self.max_epochs.or(other.max_epochs),
             patience: self.patience.or(other.patience),
             held_out: self.held_out.or(other.held_out),
+            refit: self.refit.or(other.refit),
             threshold: self.threshold.or(other.threshold),
         }
     }

@@ -83,7 +83,9 @@ impl Predict {
         match totals {
             Totals { passed_over: 1.., .. } => return Ok(Outcome::PassedOver),
             Totals { entities: 0, .. } => {
-                tracing::warn!("the notes have no entities, and a model only links those that are given")
+                tracing::warn!(
+                    "the notes have no entities, and a model only links those that are given; for JSON Lines on standard input add --from jsonl"
+                )
             }
             Totals { links: 0, .. } => {
                 let labels: Vec<_> = model.schema().labels.iter().take(5).map(ToString::to_string).collect();

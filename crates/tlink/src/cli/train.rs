@@ -1,13 +1,15 @@
 //! `tlink train`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+mod destination;
 
-use anyhow::{Context, bail};
+use std::path::PathBuf;
+
+use anyhow::Context;
 use clap::Args;
 use tlink::formats::ReadOptions;
 use tlink::{Document, Recipe, Reporter, Selection, Trained, Training, Unlabeled};
 
+use self::destination::Destination;
 use super::input::{self, Input};
 use super::{Global, Outcome, Usage};
 
@@ -108,58 +110,6 @@ impl UnlabeledFlags {
             }
         }
         Ok(unlabeled)
-    }
-}
-
-/// The model's folder, and the one beside it in which it grows.
-struct Destination {
-    out: PathBuf,
-    partial: PathBuf,
-}
-
-impl Destination {
-    /// Fails now, and not after an hour's training, if the model could not be put there.
-    fn new(out: &Path, force: bool) -> anyhow::Result<Self> {
-        if out.file_name().is_none() {
-            return Err(Usage(format!("-o {}: name a folder for the model alone", out.display())).into());
-        }
-        if out.exists() {
-            let mut entries = fs::read_dir(out).with_context(|| format!("{} cannot hold a model", out.display()))?;
-            if !force && entries.next().is_some() {
-                bail!("{} exists; use --force to replace the model in it", out.display());
-            }
-        }
-        let out = PathBuf::from_iter(out.components());
-        Ok(Self { partial: out.with_added_extension("partial"), out })
-    }
-
-    fn finish(&self, trained: &Trained) -> anyhow::Result<()> {
-        let whole = self.partial.join("model");
-        trained.model.save(&whole)?;
-        let record = whole.join("training.json");
-        fs::write(&record, serde_json::to_vec_pretty(&trained.record)?)
-            .with_context(|| record.display().to_string())?;
-        self.move_in(&whole)
-            .with_context(|| format!("cannot move the model from {} to {}", whole.display(), self.out.display()))?;
-        self.clear().with_context(|| format!("cannot remove {}", self.partial.display()))
-    }
-
-    /// Into a folder that exists, file by file, so that nothing else in it is lost.
-    fn move_in(&self, whole: &Path) -> std::io::Result<()> {
-        if !self.out.exists() {
-            return fs::rename(whole, &self.out);
-        }
-        for entry in fs::read_dir(whole)? {
-            let entry = entry?;
-            fs::rename(entry.path(), self.out.join(entry.file_name()))?;
-        }
-        fs::remove_dir(whole)
-    }
-
-    /// Removes the checkpoints, and the folder unless someone has put other things in it.
-    fn clear(&self) -> std::io::Result<()> {
-        Training::remove_checkpoints(&self.partial)?;
-        if fs::read_dir(&self.partial)?.next().is_none() { fs::remove_dir(&self.partial) } else { Ok(()) }
     }
 }
 
