@@ -8,8 +8,8 @@ use crate::Reach;
 const LARGE: usize = 100_000;
 
 /// A network learns little in its first thousand steps, and a few validation documents are too noisy to show it
-/// starting to. Early stopping waits for about this many.
-const STEPS: usize = 1400;
+/// starting to. No epoch is kept before about this many.
+const STEPS: usize = 1700;
 
 /// A schedule with every value known.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +44,7 @@ impl Plan {
             16_000..64_000 => 128,
             _ => 256,
         });
-        let min_epochs = *schedule.min_epochs.get_or_insert((STEPS / examples.div_ceil(batch).max(1)).clamp(5, 35));
+        let min_epochs = *schedule.min_epochs.get_or_insert((STEPS / examples.div_ceil(batch).max(1)).clamp(3, 40));
         Self {
             batch,
             decay: false,
@@ -53,7 +53,7 @@ impl Plan {
             rate: *schedule.rate.get_or_insert(0.003),
             averaging: *schedule.averaging.get_or_insert((min_epochs / 4).clamp(2, 8) as f64),
             max_epochs: *schedule.max_epochs.get_or_insert(min_epochs + 25),
-            patience: *schedule.patience.get_or_insert((min_epochs / 5).max(4)),
+            patience: *schedule.patience.get_or_insert(4),
             refit: *schedule.refit.get_or_insert(0.3),
             held_out: *schedule.held_out.get_or_insert(documents.div_ceil(6).min(200)),
         }
@@ -66,7 +66,7 @@ impl Plan {
 
     /// The epoch at which training ends if none beats `best`.
     pub fn last_epoch(&self, best: usize) -> usize {
-        (best + self.patience).max(self.min_epochs).min(self.max_epochs)
+        (best.max(self.min_epochs) + self.patience).min(self.max_epochs)
     }
 }
 

@@ -132,7 +132,8 @@ impl Stage<'_> {
         }
         epoch.validation = validator.map(|validator| validator.validate(mean)).transpose()?;
         let to_beat = history.best_epoch.checked_sub(1).and_then(|index| history.epochs[index].validation);
-        // While nothing has scored, the latest epoch is the best guess, and patience has not begun.
+        let to_beat = to_beat.filter(|_| epoch.number > self.plan.min_epochs);
+        // Up to `min_epochs`, and while nothing has scored, the latest epoch is the best guess.
         if to_beat.zip(epoch.validation).is_none_or(|(best, latest)| best.score == 0.0 || latest.score > best.score) {
             history.best_epoch = epoch.number;
             best.assign(mean)?;

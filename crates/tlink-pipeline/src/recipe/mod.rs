@@ -186,7 +186,7 @@ table! {
         /// The epochs over which the model's weights are a running mean of the trained ones. 0 for no mean.
         #[serde(with = "auto")]
         averaging: Option<f64> = None,
-        /// Training does not stop before this epoch.
+        /// The earliest epoch that can be kept.
         #[serde(with = "auto")]
         min_epochs: Option<usize> = None,
         /// Training stops at this epoch, whatever `min_epochs` says.
