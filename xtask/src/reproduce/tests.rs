@@ -54,7 +54,7 @@ fn thymes_test_runs_train_on_dev_and_scienceies_validate_on_it() {
 fn smaller_training_sets_nest_and_keep_the_text() {
     let plan = plan(&Corpus::new(Name::E3c, parts(0)).unwrap(), &[], &[]);
     let splits = [25, 50, 75, 100].map(|size| &runs(&plan, Topic::Sizes, &format!("rc-sg at {size}"))[0].split);
-    assert_eq!(splits.map(|split| (split.train.len(), split.text_only.len())), [(2, 6), (4, 4), (6, 2), (8, 0)]);
+    assert_eq!(splits.map(|split| (split.train.len(), split.text_only.len())), [(2, 4), (3, 3), (5, 1), (6, 0)]);
     assert!(splits.windows(2).all(|pair| pair[0].train.iter().all(|document| pair[1].train.contains(document))));
 }
 

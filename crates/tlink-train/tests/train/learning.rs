@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use candle_core::Device;
-use tempfile::TempDir;
 use tlink_pipeline::{WORDS, load_tensors};
 use tlink_train::{Error, Training};
 
 use crate::notes::{described, note, plain, temporal};
-use crate::{THOROUGH, files, recipe, saved, train, weights};
+use crate::{THOROUGH, recipe, saved, train, weights};
 
 fn values(file: &Path, name: &str) -> Vec<f32> {
     load_tensors(file, &Device::Cpu).unwrap()[name].flatten_all().unwrap().to_vec1().unwrap()
@@ -25,16 +24,14 @@ fn a_weight_of_zero_gives_the_pre_trained_setting() {
 
 #[test]
 fn only_the_fixed_setting_keeps_the_pre_trained_vectors() {
-    let (folder, notes) = (TempDir::new().unwrap(), temporal(&[1]));
-    let [fixed, initialised] = ["rc-sg-fixed", "rc-sg-init"].map(|name| {
-        let model = Training::new(recipe(name, &[]), &notes).embeddings(folder.path()).run().unwrap().model;
-        let checkpoint = folder.path().join(files(&folder).pop_first().unwrap().0);
-        let before = values(&checkpoint, &format!("weights/{WORDS}"));
-        let after = values(&saved(&model).path().join("weights.safetensors"), WORDS);
-        before.iter().zip(after).map(|(before, after)| (before - after).abs()).fold(0.0, f32::max)
-    });
-    // The running mean of a constant can differ from it by rounding.
-    assert!(fixed < 1e-6 && initialised > 1e-2, "{fixed} {initialised}");
+    let notes = temporal(&[1]);
+    let words = |name: &str, setting: &str| {
+        values(&saved(&train(name, &[setting], &notes).model).path().join("weights.safetensors"), WORDS)
+    };
+    let fixed = words("rc-sg-fixed", "schedule.rate=0.01");
+    assert!(words("rc-sg-fixed", "schedule.rate=0.1") == fixed);
+    assert!(words("rc-sg-fixed", "skip_gram.pretrain_epochs=1") != fixed);
+    assert!(words("rc-sg-init", "schedule.rate=0.01") != fixed);
 }
 
 #[test]
@@ -49,7 +46,11 @@ fn each_encoder_learns_a_rule_that_holds_for_new_pairs() {
         ("labda", &["task.scorer=exact"]),
     ];
     for (name, settings) in encoders {
-        let trained = Training::new(recipe(name, &[THOROUGH, settings].concat()), &notes).dev(&dev).run().unwrap();
+        let trained =
+            Training::new(recipe(name, &[THOROUGH, &["schedule.min_epochs=1000"], settings].concat()), &notes)
+                .dev(&dev)
+                .run()
+                .unwrap();
         assert_eq!(trained.record.warnings, [""; 0]);
         for note in &test {
             let links = trained.model.predict(note).unwrap();
@@ -64,6 +65,22 @@ fn training_stops_when_patience_runs_out() {
     assert_eq!(record.epochs.len(), record.best_epoch + 4);
     let best = record.validation().unwrap().score;
     assert!(best > 0.0 && record.epochs.iter().all(|epoch| epoch.validation.unwrap().score <= best));
+}
+
+#[test]
+fn no_epoch_before_the_minimum_is_kept_and_held_out_notes_are_trained_on_afterwards() {
+    let notes = temporal(&[1, 2]);
+    let run = |refit| train("rc-random", &["schedule.min_epochs=20", "schedule.max_epochs=20", refit], &notes);
+    let (plain, refitted) = (run("schedule.refit=0"), run("schedule.refit=0.25"));
+    assert_eq!((plain.record.best_epoch, plain.record.refit_epochs, refitted.record.refit_epochs), (20, 0, 5));
+    assert_eq!(plain.record.epochs, refitted.record.epochs);
+    assert!(weights(&plain) != weights(&refitted));
+}
+
+#[test]
+fn a_label_that_the_corpus_lacks_gets_a_warning() {
+    let record = train("rc-random", &[r#"task.labels=["CONTAINS", "BEFOR"]"#], &temporal(&[1])).record;
+    assert!(record.warnings.iter().any(|warning| warning.contains("BEFOR")), "{:?}", record.warnings);
 }
 
 #[test]

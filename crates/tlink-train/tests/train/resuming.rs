@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::ControlFlow;
 
 use tempfile::TempDir;
-use tlink_train::StageName::{Pretraining, Relations};
+use tlink_train::StageName::{Pretraining, Refitting, Relations};
 use tlink_train::{Error, Progress, StageName, Trained, Training, Unlabeled};
 
 use crate::notes::temporal;
@@ -61,7 +61,7 @@ fn a_run_stopped_anywhere_ends_as_one_left_alone() {
             if seen > stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         if let Ok(unbroken) = stopped {
-            assert_eq!(ended, [(Pretraining, 2), (Relations, 3)]);
+            assert_eq!(ended, [(Pretraining, 2), (Relations, 3), (Refitting, 1)]);
             return assert_same(&unbroken, &whole);
         }
         assert!(matches!(stopped, Err(Error::Stopped)));
@@ -82,7 +82,7 @@ fn a_changed_run_resumes_only_the_stages_that_are_the_same() {
     let run = |settings: &[&str], notes| Training::new(recipe("rc-sg", settings), notes).unlabeled(&text);
     let cases: [(&str, Training, &[StageName]); 10] = [
         ("the first run", run(&[], &notes), &[]),
-        ("nothing", run(&[], &notes), &[Pretraining, Relations]),
+        ("nothing", run(&[], &notes), &[Pretraining, Relations, Refitting]),
         ("the rate", run(&["schedule.rate=0.02"], &notes), &[Pretraining]),
         ("λ", run(&["skip_gram.weight=3"], &notes), &[Pretraining]),
         ("a link", run(&[], &relinked), &[Pretraining]),
@@ -137,7 +137,7 @@ fn a_failed_write_is_an_error_and_leaves_the_last_checkpoint_whole() {
 #[test]
 fn a_damaged_checkpoint_is_named_and_can_be_removed() {
     let (folder, notes) = (TempDir::new().unwrap(), temporal(&[1]));
-    let training = Training::new(recipe("rc-random", &[]), &notes).checkpoints(folder.path());
+    let training = Training::new(recipe("rc-random", &["schedule.refit=0"]), &notes).checkpoints(folder.path());
     training.run().unwrap();
     let (name, bytes) = files(&folder).pop_first().unwrap();
     fs::write(folder.path().join(&name), &bytes[..bytes.len() / 2]).unwrap();
