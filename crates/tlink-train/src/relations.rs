@@ -95,9 +95,11 @@ impl Objective for Relations<'_> {
 
     fn step(&self, chosen: &mut [usize], stream: Stream) -> Result<Step> {
         let count = chosen.len();
-        let relations = self.relation_loss(chosen, stream.named("dropout"))?;
-        let words =
-            self.skip_gram.map(|(corpus, parameters)| corpus.sample(parameters, count, stream.named("skip-gram")));
-        Ok([relations].into_iter().chain(words.transpose()?).sum())
+        // Side by side, so that a thread that finishes its slice of one loss early has the other to go on with.
+        let (relations, words) = rayon::join(
+            || self.relation_loss(chosen, stream.named("dropout")),
+            || self.skip_gram.map(|(corpus, parameters)| corpus.sample(parameters, count, stream.named("skip-gram"))),
+        );
+        Ok([relations?].into_iter().chain(words.transpose()?).sum())
     }
 }

@@ -16,7 +16,8 @@ pub fn precision_recall(rows: &[Finished]) -> Section {
         let pooled = THRESHOLDS.into_iter().map(|threshold| {
             row.tally(Some(threshold), |_, judgement| judgement.scores().total()).by_seed().into_iter().sum::<Counts>()
         });
-        let points = pooled.filter(|counts| counts.predicted > 0);
+        // The precision of a handful of links is chance, and would set the scale of the plot.
+        let points = pooled.filter(|counts| counts.predicted > counts.reference / 100);
         let mut series =
             Series::new(&row.row.name, points.map(|at| Point::new(at.recall(), at.precision(), Vec::new())));
         series.runs = row.ids();

@@ -59,7 +59,7 @@ pub fn analyse(corpus: &Corpus, rows: &[Finished]) -> (Section, Vec<Mistake>) {
              a reader, for whom errors.csv has an empty column."
         ),
         format!(
-            "An argument is infrequent below {} occurrences in the annotated training text, and frequent above {}.",
+            "An argument is infrequent if its count in the annotated training text is below {}, and frequent above {}.",
             rules.infrequent, rules.frequent
         ),
     ];
@@ -95,8 +95,13 @@ fn score(link: &Relation, saved: &[Relation]) -> Option<f64> {
 
 fn in_passage(recipe: &str, kind: MistakeKind, link: &Link, document: &Document) -> Mistake {
     let (index, spans) = (document.index(), || link.source.spans.iter().chain(&link.target.spans));
-    let begin = spans().map(|span| span.begin).min().unwrap_or(0).saturating_sub(CONTEXT);
-    let end = (spans().map(|span| span.end).max().unwrap_or(0) + CONTEXT).min(index.char_count());
+    let (first, last) =
+        (spans().map(|span| span.begin).min().unwrap_or(0), spans().map(|span| span.end).max().unwrap_or(0));
+    // The passage starts and ends between words, if its margins have any.
+    let is_edge =
+        |at: &usize| *at == 0 || index.slice(Span::new(*at, at + 1)).is_none_or(|next| next.trim().is_empty());
+    let begin = (first.saturating_sub(CONTEXT)..first).find(is_edge).unwrap_or(first);
+    let end = (last..=(last + CONTEXT).min(index.char_count())).rfind(is_edge).unwrap_or(last);
     let marks = |entity: &Entity| entity.spans.iter().map(|span| span.begin - begin..span.end - begin).collect();
     let mut mistake = Mistake::new(recipe, kind, index.slice(Span::new(begin, end)).unwrap_or_default());
     (mistake.document, mistake.label) = (document.id.clone(), link.relation.label.clone());
