@@ -25,9 +25,8 @@ pub fn check(steps: &mut Steps, target: &Path) -> Result<()> {
         return Ok(());
     }
     steps.run("start", steps.command(target.join("debug/tlink"), &["--version"]));
-    let kernels = ["--package=tlink-kernels", "--features=cuda"];
-    steps.run("clippy", steps.cargo(&[&["clippy"], &kernels[..], &["--all-targets", "--", "-D", "warnings"]].concat()));
-    steps.run("tlink-kernels", steps.cargo(&[&["test"], &kernels[..]].concat()));
+    // Not clippy: its build scripts are separate, so it would compile candle's kernels all over again.
+    steps.run("tlink-kernels", steps.cargo(&["test", "--package=tlink-kernels", "--features=cuda"]));
 
     let gpu_tests = |package| vec!["test", package, "--features=cuda", "--tests", "--", "--ignored", GPU];
     let on_gpu = [
