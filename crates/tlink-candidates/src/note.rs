@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tlink_document::Document;
+use tlink_document::{Document, Entity};
 use tlink_text::{Token, TokenSpan, sentences, tokenize};
 
 /// The tokens and sentences of a document, and the entities that can take part in a link.
@@ -79,6 +79,11 @@ impl Note {
     /// The mentions, by their first token and then longest first.
     pub fn mentions(&self) -> &[Mention] {
         &self.mentions
+    }
+
+    /// The entity of the mention with this index, in the document that the note was made from.
+    pub fn entity<'a>(&self, document: &'a Document, mention: u32) -> &'a Entity {
+        &document.entities[self.mentions[mention as usize].entity]
     }
 
     /// The index of the mention of the document's entity with this index.

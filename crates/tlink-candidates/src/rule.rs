@@ -48,7 +48,11 @@ impl Rule {
     /// The pairs within reach that `allowed`, given the source and the target, accepts.
     ///
     /// They come in the order of the text, and the two directions of a pair are neighbours.
-    pub fn candidates(&self, note: &Note, allowed: impl Fn(usize, usize) -> bool) -> Result<Vec<Candidate>, TooMany> {
+    pub fn candidates(
+        &self,
+        note: &Note,
+        mut allowed: impl FnMut(usize, usize) -> bool,
+    ) -> Result<Vec<Candidate>, TooMany> {
         let mentions = note.mentions();
         let (mut found, mut pairs) = (Vec::new(), 0);
         for (i, first) in mentions.iter().enumerate().filter(|(_, mention)| self.overlapping || !mention.overlaps) {

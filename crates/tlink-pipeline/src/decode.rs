@@ -22,7 +22,7 @@ impl Features {
     /// A label with no direction takes the mean of its two directions. A rule overrides the network.
     pub(crate) fn decode(&self, document: &Document, prepared: &Prepared, probabilities: &[f32]) -> Vec<Scored> {
         let labels = &self.schema.labels;
-        let kind = |mention: u32| document.entities[prepared.note.mentions()[mention as usize].entity].kind.as_str();
+        let kind = |mention: u32| prepared.note.entity(document, mention).kind.as_str();
         let ruled: HashSet<_> =
             prepared.ruled.iter().flat_map(|link| [link.candidate, link.candidate.reversed()]).collect();
         let (mut scored, mut rows) = (prepared.ruled.clone(), probabilities.chunks_exact(labels.len() + 1));
@@ -50,7 +50,7 @@ impl Features {
     pub fn links(&self, document: &Document, prepared: &Prepared, scored: &[Scored], threshold: f64) -> Vec<Relation> {
         let taken: HashSet<&str> = document.entities.iter().map(|entity| entity.id.as_str()).collect();
         let ids = (1usize..).map(|number| format!("r{number}")).filter(|id| !taken.contains(id.as_str()));
-        let entity = |mention: u32| &document.entities[prepared.note.mentions()[mention as usize].entity].id;
+        let entity = |mention: u32| &prepared.note.entity(document, mention).id;
         let relation = |(link, id): (&Scored, String)| {
             let (label, Candidate { source, target }) = (&self.schema.labels[link.label], link.candidate);
             let mut relation = Relation::new(&id, &label.kind, &label.name, entity(source), entity(target));

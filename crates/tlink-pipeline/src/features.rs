@@ -1,6 +1,5 @@
 //! From a document to the ids that a network reads.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -188,10 +187,10 @@ impl Schema {
         let kinds: Vec<&str> =
             note.mentions().iter().map(|mention| document.entities[mention.entity].kind.as_str()).collect();
         // A scheme with hundreds of types has thousands of pairs to look through.
-        let known = RefCell::new(HashMap::new());
+        let mut known = HashMap::new();
         let allowed = |source: usize, target: usize| {
             let (source, target) = (kinds[source], kinds[target]);
-            *known.borrow_mut().entry((source, target)).or_insert_with(|| {
+            *known.entry((source, target)).or_insert_with(|| {
                 (source == target || !limits.same_type) && self.labels.iter().any(|label| label.joins(source, target))
             })
         };

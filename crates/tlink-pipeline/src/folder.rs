@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use candle_core::Tensor;
@@ -117,14 +117,15 @@ fn serialize(tensors: impl IntoIterator<Item = (String, Tensor)>) -> Result<Vec<
     safetensors::serialize(BTreeMap::from_iter(tensors), None).map_err(|error| Error::Tensor(error.to_string()))
 }
 
-/// The new file takes its name only when it is whole and on the disk.
 fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_file(path, bytes).map_err(Error::file(path))
+}
+
+/// Writes a file that takes its name only when it is whole and on the disk.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let partial = path.with_added_extension("partial");
     let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    written.and_then(|()| fs::rename(&partial, path)).map_err(|error| {
-        let _ = fs::remove_file(&partial);
-        Error::file(path)(error)
-    })
+    written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
 fn checksum(bytes: &[u8]) -> String {

@@ -15,7 +15,7 @@ pub use decode::Scored;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use features::{Features, Prepared, WORDS};
-pub use folder::{load_tensors, save_tensors};
+pub use folder::{load_tensors, replace_file, save_tensors};
 pub use model::{Model, probabilities};
 pub use recipe::Recipe;
 pub use schema::{Label, Schema};

@@ -141,7 +141,7 @@ struct Text<'a> {
 
 impl<'a> Text<'a> {
     fn kind(self, mention: u32) -> &'a str {
-        &self.document.entities[self.note.mentions()[mention as usize].entity].kind
+        &self.note.entity(self.document, mention).kind
     }
 
     fn words(self, begin: usize, end: usize) -> String {

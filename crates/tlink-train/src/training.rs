@@ -94,17 +94,18 @@ impl<'a> Training<'a> {
         let word_level =
             corpus.as_ref().map(|corpus| self.pretrain(corpus, network.parameters(), &mut observe)).transpose()?;
         let labelled = checksum(self.documents);
-        let inputs = Fingerprint::default().json(&(
-            recipe.to_toml()?,
-            &labelled,
-            checksum(self.dev),
-            features.vocabulary().to_json(),
-        ));
+        let checkpoints = match self.checkpoints.as_deref() {
+            Some(folder) => {
+                let given = (recipe.to_toml()?, &labelled, checksum(self.dev), features.vocabulary().to_json());
+                let inputs = Fingerprint::default().json(&given);
+                Some((folder, corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs))))
+            }
+            None => None,
+        };
         let stages = RelationStages {
             material: &material,
             skip_gram: corpus.as_ref().zip(word_level.as_ref()).filter(|_| recipe.skip_gram.weight > 0.0),
-            checkpoints: self.checkpoints.as_deref(),
-            inputs: corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs)),
+            checkpoints,
         };
 
         let (training, validation) = self.split(classes, plan.held_out);
@@ -205,8 +206,8 @@ impl<'a> Training<'a> {
 struct RelationStages<'a> {
     material: &'a Material,
     skip_gram: Option<(&'a Corpus, &'a Parameters)>,
-    checkpoints: Option<&'a Path>,
-    inputs: Fingerprint,
+    /// The folder, and all that the stages depend on besides their starting weights.
+    checkpoints: Option<(&'a Path, Fingerprint)>,
 }
 
 impl RelationStages<'_> {
@@ -233,7 +234,8 @@ impl RelationStages<'_> {
         let learner = Learner::new([network.parameters()].into_iter().chain(self.skip_gram.map(|parts| parts.1)))?;
         let checkpoint = self
             .checkpoints
-            .map(|folder| Checkpoint::new(folder, name, self.inputs.clone().parameters(&learner.parameters)?));
+            .as_ref()
+            .map(|(folder, inputs)| Checkpoint::new(folder, name, inputs.clone().parameters(&learner.parameters)?));
         let best = network.parameters().duplicate()?;
         let stage = Stage {
             name,

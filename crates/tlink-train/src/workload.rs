@@ -2,7 +2,6 @@
 
 use rand::RngExt;
 use tlink_model::{Batch, Network, Parameters, Stream};
-use tlink_pipeline::recipe::SkipGram;
 use tlink_pipeline::{Device, Examples, Features, Label, Recipe, Schema, probabilities};
 use tlink_text::{Vocabulary, WordCounts};
 
@@ -43,12 +42,11 @@ impl Workload {
         all.features =
             draw(tokens * architecture.features, 1000).into_iter().map(|value| value as f32 / 1000.0).collect();
         let network = Network::random(architecture, 0, &device.open()?)?;
-        let skip_gram =
-            Some(settings).filter(|settings| settings.weight > 0.0).map(|settings: SkipGram| -> Result<_> {
-                let corpus = Corpus::new(vec![draw(50 * words, words)], words, &settings);
-                let parameters = corpus.parameters(network.parameters(), 0)?;
-                Ok((corpus, parameters))
-            });
+        let skip_gram = (settings.weight > 0.0).then(|| -> Result<_> {
+            let corpus = Corpus::new(vec![draw(50 * words, words)], words, &settings);
+            let parameters = corpus.parameters(network.parameters(), 0)?;
+            Ok((corpus, parameters))
+        });
         let skip_gram = skip_gram.transpose()?;
         let learner = Learner::new([network.parameters()].into_iter().chain(skip_gram.iter().map(|parts| &parts.1)))?;
         Ok(Self {

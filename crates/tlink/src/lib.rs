@@ -17,6 +17,8 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// What surrounds a [`Training`]: its progress, its record, and ways to divide and measure a corpus.
 pub mod train {
     #[doc(hidden)]
+    pub use tlink_pipeline::replace_file;
+    #[doc(hidden)]
     pub use tlink_train::Workload;
     pub use tlink_train::{Epoch, Error, Progress, Reach, Record, StageName, Validation};
     pub use tlink_train::{checksum, folds, measure, reach, shuffled};

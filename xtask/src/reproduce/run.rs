@@ -1,7 +1,7 @@
 //! One training run: what decides its result, and the folder in which results are kept.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -177,8 +177,5 @@ fn lock(folder: &Path) -> Result<File> {
 
 /// Writes a file that takes its name only when it is whole and on the disk.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let partial = path.with_added_extension("partial");
-    let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    let renamed = written.and_then(|()| fs::rename(&partial, path));
-    renamed.inspect_err(|_| drop(fs::remove_file(&partial))).with_context(|| path.display().to_string())
+    tlink::train::replace_file(path, bytes).with_context(|| path.display().to_string())
 }
