@@ -1,0 +1,1 @@
+//! A start and an end for each event of a note.
