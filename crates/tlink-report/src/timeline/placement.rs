@@ -1,0 +1,73 @@
+//! Which part of the timeline an event's dates put it in, and how to say those dates.
+
+use jiff::civil::Date;
+use serde::Serialize;
+use tlink_time::dates::{Basis, Bound, Dated, Range, Standing};
+
+use super::wording;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Place {
+    /// On the axis.
+    Dated,
+    /// Known only to be current when its note was written.
+    Note,
+    /// With no date, but before, after or inside something.
+    Ordered,
+}
+
+/// The event's place on the axis. "Some time before the note" is none, and what did not happen has none.
+pub(super) fn on_axis(event: &Dated, written: Option<Date>) -> Option<Place> {
+    let (start, end) = (event.start.range, event.end.range);
+    let is_written = |day: Date| Some(day) == written;
+    let periods = [start.earliest, start.latest, end.earliest, end.latest].into_iter().flatten();
+    let only_the_note = periods.flat_map(|period| [period.first_day(), period.last_day()]).all(is_written);
+    let has_no_floor = start.earliest.is_none() && end.earliest.is_none();
+    let cites_the_note = |bound: &Bound| bound.evidence.iter().all(|step| step.to.is_none());
+    if event.standing != Standing::Happened || (only_the_note && has_no_floor) {
+        None
+    } else if only_the_note && cites_the_note(&event.start) && cites_the_note(&event.end) {
+        Some(Place::Note)
+    } else {
+        Some(Place::Dated)
+    }
+}
+
+/// The shortest true account of an event's dates, to go beside its bar.
+pub(super) fn when(event: &Dated) -> Option<String> {
+    let (start, end) = (event.start.range, event.end.range);
+    let given = |bound: &Bound| wording::roughly(bound.range).filter(|_| bound.basis <= Basis::Occurred);
+    let outer = || wording::range(Range::new(start.earliest, end.latest));
+    match (given(&event.start), given(&event.end)) {
+        (Some(_), Some(_)) if start == end => outer(),
+        (Some(_), Some(_)) if event.start.basis == Basis::Occurred && event.end.basis == Basis::Occurred => outer(),
+        (Some(from), Some(to)) if from == to => Some(from),
+        (Some(from), Some(to)) => Some(format!("{from} to {to}")),
+        (Some(from), None) => Some(format!("from {from}")),
+        (None, Some(to)) => Some(format!("until {to}")),
+        (None, None) => match start.latest.zip(end.earliest) {
+            Some((by, still)) if by.last_day() <= still.first_day() => {
+                Some(format!("present {}", wording::span(by, still, "to")))
+            }
+            Some((by, still)) if event.start.basis == Basis::Ongoing => {
+                let within = wording::span(still, by, "to");
+                Some(format!("present at some point in {within}"))
+            }
+            _ => outer()
+                .or_else(|| Some(format!("began {}", wording::range(start)?)))
+                .or_else(|| Some(format!("lasted until {}", wording::range(end)?))),
+        },
+    }
+}
+
+/// Days since 1 January 1970, as the page's script counts.
+pub(super) fn day_number(day: Date) -> i64 {
+    day.duration_since(Date::constant(1970, 1, 1)).as_hours() / 24
+}
+
+/// The numbers of a range's first and last days.
+pub(super) fn day_numbers(range: Range) -> [Option<i64>; 2] {
+    [range.earliest.map(|first| first.first_day()), range.latest.map(|last| last.last_day())]
+        .map(|day| day.map(day_number))
+}

@@ -1,0 +1,59 @@
+// Making elements and short phrases. Strings only ever become text nodes, so a note cannot become markup.
+
+const byId = (id) => document.getElementById(id);
+
+/** `make("b.conflict", "!")`. A child that is false, null or undefined is left out. */
+function make(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.className = classes.join(" ");
+  return fill(element, children);
+}
+
+/** Replaces an element's children. It takes an array, since a spread of many thousands overflows the stack. */
+function fill(element, children) {
+  const fragment = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) if (child) fragment.append(child);
+  element.replaceChildren(fragment);
+  return element;
+}
+
+/** Places an element between two fractions of its parent's width. */
+function spanning(element, from, to) {
+  element.style.left = `${from * 100}%`;
+  if (to !== undefined) element.style.width = `${(to - from) * 100}%`;
+  return element;
+}
+
+/** `scrollIntoView` would also scroll a notebook that holds the page in a frame. */
+function bringIntoView(pane, top, height) {
+  if (top < pane.scrollTop || top + height > pane.scrollTop + pane.clientHeight) {
+    const isNear = Math.abs(top - pane.scrollTop - pane.clientHeight / 2) < pane.clientHeight / 2 + 2 * height;
+    if (!isNear) pane.scrollTop = top - pane.clientHeight / 2;
+    else pane.scrollTop = top < pane.scrollTop ? top : top + height - pane.clientHeight;
+  }
+}
+
+const count = (number, noun) => `${number.toLocaleString("en-GB")} ${noun}${number === 1 ? "" : "s"}`;
+const percent = (score) => `${Math.floor(score * 100 + 1e-4)}%`;
+
+/** A stretch of an item's note, with the item's own words in a `tag` element. */
+function excerpt(item, [begin, end], tag) {
+  const text = item.note.text;
+  const parts = [];
+  for (const span of item.spans) {
+    const [from, to] = [Math.max(span[0], begin), Math.min(span[1], end)];
+    if (from >= to) continue;
+    parts.push(text.slice(begin, from), make(tag, text.slice(from, to)));
+    begin = to;
+  }
+  return [...parts, text.slice(begin, end)];
+}
+
+const labelOf = (item) => make("bdi", item.spans.length ? excerpt(item, item.label, "b") : "(no words in the note)");
+
+/** Matches the words of a search literally, whatever their case and the spaces between them. */
+function searchPattern(query) {
+  const words = query.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  return words ? new RegExp(words.replace(/\s+/g, "\\s+"), "iu") : null;
+}
