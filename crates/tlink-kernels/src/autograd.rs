@@ -1,6 +1,7 @@
 //! Joins a kernel's own backward pass to candle's graph.
 
 use std::cell::RefCell;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use candle_core::backend::BackendStorage;
 use candle_core::{CpuStorage, CudaStorage, CustomOp2, Layout, Result, Shape, Storage, Tensor, TensorId, bail};
@@ -45,6 +46,35 @@ where
         return Ok(output);
     }
     input.apply_op2(weight, Computed { output, backward })
+}
+
+/// As [`with_backward`], for any number of weights. `backward` takes the gradient of the output, and returns those of the
+/// input and of each weight.
+///
+/// A node has at most three arguments, so the weights hang on a chain of nodes of one float each. The output's node
+/// finds all the gradients, and each link of the chain then hands on one.
+pub(crate) fn with_backward_of_many<F>(
+    output: Tensor,
+    input: &Tensor,
+    weights: &[&Tensor],
+    backward: F,
+) -> Result<Tensor>
+where
+    F: Fn(&Tensor) -> Result<(Tensor, Vec<Tensor>)> + Send + Sync + 'static,
+{
+    let (found, link) = (Arc::new(Mutex::new(Vec::<Tensor>::new())), Tensor::new(0f32, input.device())?);
+    let mut chain = link.clone();
+    for (index, weight) in weights.iter().enumerate() {
+        let found = Arc::clone(&found);
+        chain = with_backward(link.clone(), &chain, weight, move |gradient, _, _| {
+            Ok((gradient.clone(), found.lock().unwrap_or_else(PoisonError::into_inner)[index].clone()))
+        })?;
+    }
+    with_backward(output, input, &chain, move |gradient, _, _| {
+        let (for_input, for_weights) = backward(gradient)?;
+        *found.lock().unwrap_or_else(PoisonError::into_inner) = for_weights;
+        Ok((for_input, link.clone()))
+    })
 }
 
 /// Whether a backward pass can follow, so that activations are worth keeping.

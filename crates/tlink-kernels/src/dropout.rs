@@ -30,6 +30,21 @@ impl Dropout {
     pub fn apply(self, matrix: &Tensor) -> Result<Tensor> {
         if self.floor == 0 { Ok(matrix.clone()) } else { matrix.contiguous()?.apply_op1(self) }
     }
+
+    /// Applies the mask to the elements of a matrix from number `first` on, in whatever column.
+    #[inline(always)]
+    pub(crate) fn apply_from(self, first: usize, values: &mut [f32]) {
+        if self.floor > 0 {
+            for (i, value) in values.iter_mut().enumerate() {
+                *value *= self.factor(first + i);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn factor(self, element: usize) -> f32 {
+        if hash(self.seed.wrapping_add(element as u32)) >= self.floor { self.scale } else { 0.0 }
+    }
 }
 
 /// The finishing step of MurmurHash3. `cuda/kernels.cu` has the same one.
@@ -49,8 +64,7 @@ pub(crate) fn noise(shape: (usize, usize), seed: u32, device: &Device) -> Result
 kernel! {
     fn mask<S>(_simd, dropout: Dropout, input: &[f32], width: usize, out: &mut [f32]) {
         for (i, (out, value)) in out.iter_mut().zip(input).enumerate() {
-            let kept = hash(dropout.seed.wrapping_add(i as u32)) >= dropout.floor;
-            *out = value * if kept { dropout.scale } else { 0.0 };
+            *out = value * dropout.factor(i);
         }
         if dropout.columns < width {
             for (out, input) in out.chunks_exact_mut(width).zip(input.chunks_exact(width)) {

@@ -12,11 +12,13 @@ mod gather;
 mod host;
 mod lstm;
 mod matrix;
+mod packed;
 mod product;
 mod simd;
 mod softmax;
 #[cfg(test)]
 mod testing;
+mod transformer;
 
 pub use adam::{Adam, Gradient, Moments};
 pub use affine::affine;
@@ -27,3 +29,4 @@ pub use gather::gather;
 pub use lstm::{Direction, States, check_lstm, lstm};
 pub use product::{instruction_set, repeat_product};
 pub use softmax::{SoftmaxLoss, Target, softmax_loss};
+pub use transformer::{Mixing, Stack, Sublayer, transformer};

@@ -84,6 +84,12 @@ impl Matrix {
         &mut self.buffer[self.start + row * self.stride..][..self.columns]
     }
 
+    /// A row and the leftover values after it, up to whole vectors of any width.
+    #[inline(always)]
+    pub fn whole_row_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut self.buffer[self.start + row * self.stride..][..self.columns.next_multiple_of(LINE)]
+    }
+
     /// The first `columns` of every row, one row after another.
     pub fn to_vec(&self, columns: usize) -> Vec<f32> {
         let mut values = Vec::with_capacity(self.rows * columns);
@@ -98,6 +104,12 @@ impl Matrix {
     /// The values from the start of a row on, and the distance between rows.
     pub fn rows_from_mut(&mut self, first: usize) -> (&mut [f32], usize) {
         (&mut self.buffer[self.start + first * self.stride..], self.stride)
+    }
+
+    /// The values from one element on, and the distance between rows.
+    pub fn corner_mut(&mut self, row: usize, column: usize) -> (&mut [f32], usize) {
+        let (values, stride) = self.rows_from_mut(row);
+        (&mut values[column..], stride)
     }
 }
 

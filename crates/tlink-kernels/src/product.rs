@@ -9,7 +9,7 @@ use crate::matrix::{Matrix, View};
 use crate::simd::{Isa, kernel};
 
 /// Rows in a tile. Six rows of two vectors, two vectors of the right operand and a broadcast fill AVX2's registers.
-const TILE_ROWS: usize = 6;
+pub(crate) const TILE_ROWS: usize = 6;
 /// The longest run of the inner dimension, so that a panel of the right operand stays in the first-level cache.
 const DEPTH: usize = 208;
 /// The most rows that share a panel, so that they stay in the second-level cache.
@@ -56,16 +56,16 @@ pub fn repeat_product(times: usize) -> usize {
 
 /// Where one tile of a product reads and writes.
 #[derive(Clone, Copy)]
-struct Tile {
-    left: *const f32,
-    left_row_stride: usize,
-    left_column_stride: usize,
-    right: *const f32,
-    right_stride: usize,
-    out: *mut f32,
-    out_stride: usize,
-    depth: usize,
-    add: bool,
+pub(crate) struct Tile {
+    pub left: *const f32,
+    pub left_row_stride: usize,
+    pub left_column_stride: usize,
+    pub right: *const f32,
+    pub right_stride: usize,
+    pub out: *mut f32,
+    pub out_stride: usize,
+    pub depth: usize,
+    pub add: bool,
 }
 
 kernel! {
@@ -122,7 +122,7 @@ kernel! {
 }
 
 #[inline(always)]
-fn prefetch(_address: *const f32) {
+pub(crate) fn prefetch(_address: *const f32) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is a hint, and is allowed at any address.
     unsafe {
@@ -133,7 +133,7 @@ fn prefetch(_address: *const f32) {
 /// # Safety
 /// As for [`tile`], with `rows` from 1 to [`TILE_ROWS`].
 #[inline(always)]
-unsafe fn tile_of<S: Simd, const VECTORS: usize>(simd: S, rows: usize, at: Tile) {
+pub(crate) unsafe fn tile_of<S: Simd, const VECTORS: usize>(simd: S, rows: usize, at: Tile) {
     // SAFETY: the caller's promise is passed on, for the same number of rows.
     unsafe {
         match rows {

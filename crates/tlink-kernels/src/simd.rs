@@ -133,6 +133,19 @@ pub(crate) fn flush<S: Simd>(simd: S, x: S::f32s, floor: f32) -> S::f32s {
     simd.select_f32s(simd.less_than_f32s(simd.abs_f32s(x), simd.splat_f32s(floor)), simd.splat_f32s(0.0), x)
 }
 
+/// The sum of `term` over the pairs of two slices of one length, in an order that vectors of any width can follow.
+#[inline(always)]
+pub(crate) fn sum_over(left: &[f32], right: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<16>(), right.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (left, right) in left.iter().zip(right) {
+        for lane in 0..16 {
+            sums[lane] += term(left[lane], right[lane]);
+        }
+    }
+    sums.into_iter().chain(left_rest.iter().zip(right_rest).map(|(&left, &right)| term(left, right))).sum()
+}
+
 kernel! {
     /// `sum += scale × values`.
     pub(crate) fn add_scaled<S>(_simd, sum: &mut [f32], scale: f32, values: &[f32]) {
