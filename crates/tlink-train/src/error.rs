@@ -19,6 +19,15 @@ pub enum Error {
         /// What is wrong.
         message: String,
     },
+    /// A pretrained encoder cannot be found or used.
+    #[error("{place}: {message}")]
+    #[non_exhaustive]
+    Encoder {
+        /// The encoder's name, its folder or one of its files.
+        place: String,
+        /// What is wrong.
+        message: String,
+    },
     /// The loss is no longer a number.
     #[error("training diverged in epoch {0}; try a lower schedule.rate")]
     Diverged(usize),

@@ -5,6 +5,8 @@ mod checkpoint;
 mod error;
 mod learner;
 mod material;
+#[allow(dead_code)]
+mod pretrained;
 mod record;
 mod relations;
 mod schedule;
@@ -20,6 +22,8 @@ mod workload;
 
 pub use checkpoint::checksum;
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use pretrained::write_tiny_encoder;
 pub use record::{Epoch, Progress, Reach, Record, StageName, Validation};
 pub use scheme::{measure, reach};
 pub use splits::{folds, shuffled};
