@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::range::days_between;
 use super::{ParseError, Range, Standing};
 
 /// The dates of one event.
@@ -26,19 +27,38 @@ impl Dated {
     /// Neither side of the range is open. `None` means that the event cannot be dated: it may still be known to come
     /// before or after some date.
     pub fn when(&self) -> Option<Range> {
-        let narrow = |range: Range| range.estimate().map(|_| range);
-        let going_on = || {
-            let (a, b) = (self.start.range.latest?, self.end.range.earliest?);
-            let range = Range::new(Some(a.min(b)), Some(a.max(b)));
-            (self.start.basis == Basis::Ongoing).then(|| narrow(range).unwrap_or(a.into()))
-        };
-        narrow(self.start.range).or_else(going_on).or_else(|| narrow(self.end.range))
+        let (start, end) = ((self.start.range, self.start.basis), (self.end.range, self.end.basis));
+        sighting(Edge::Start, start, end).or_else(|| sighting(Edge::End, start, end)).map(|(range, _)| range)
     }
 
     /// The bound that says most of the event: the one with the firmer basis, or the start if they are alike.
     pub fn firmest(&self) -> &Bound {
         if self.end.basis < self.start.basis { &self.end } else { &self.start }
     }
+}
+
+/// The range and basis of a start or an end.
+pub(super) type Limit = (Range, Basis);
+
+/// The first or the last time at which these limits show the event, if it is narrow enough to call a date.
+pub(super) fn sighting(edge: Edge, start: Limit, end: Limit) -> Option<Limit> {
+    let ((range, basis), inner) = match edge {
+        Edge::Start => (start, start.0.latest),
+        Edge::End => (end, end.0.earliest),
+    };
+    // The middle of the gap between two other dates is a guess, unless the gap is short.
+    let is_short = range.days().is_some_and(|(first, last)| days_between(first, last) < 7);
+    let range = match basis {
+        Basis::Stated | Basis::Duration | Basis::Occurred => range,
+        Basis::Ongoing => match Range::new(end.0.earliest, start.0.latest) {
+            // One sighting leaves the two limits overlapping. Two or more leave them apart.
+            seen if seen.days().is_some() && !seen.precedes(seen) => seen,
+            _ => inner?.into(),
+        },
+        _ if is_short => range,
+        _ => return None,
+    };
+    range.estimate().map(|_| (range, basis))
 }
 
 /// What is known of an event's start, or of its end.
@@ -128,6 +148,12 @@ pub enum StepKind {
     StartsAt,
     /// It ends at the other.
     EndsAt,
+    /// It had started by the time of the other.
+    StartsBy,
+    /// It is the other's start, as "began" is the cough's.
+    Starts,
+    /// It is the other's end.
+    Ends,
     /// The other is its length.
     Lasts,
     /// It lies within the other.
@@ -145,6 +171,9 @@ impl fmt::Display for StepKind {
         f.pad(match self {
             Self::StartsAt => "starts at",
             Self::EndsAt => "ends at",
+            Self::StartsBy => "starts by",
+            Self::Starts => "is the start of",
+            Self::Ends => "is the end of",
             Self::Lasts => "lasts",
             Self::Within => "is within",
             Self::GoingOn => "is going on at",

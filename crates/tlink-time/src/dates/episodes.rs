@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use tlink_document::{Document, Span};
 
-use super::{Basis, Dated, Period, Range, Standing, date_events};
+use super::dated::sighting;
+use super::{Basis, Dated, Edge, Period, Range, Standing, date_events};
 
 /// Gathers the mentions of concepts into one [`Episode`] for each patient and concept.
 ///
@@ -42,9 +43,9 @@ impl Episodes {
     /// The episodes, sorted by patient and then by concept.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Episode<'_>> {
         self.0.iter().map(|((patient, anonymous, concept), record)| {
-            let first = record.first.choose(Side::First);
+            let first = record.first.choose(Edge::Start);
             let earlier = |first: &Sighting| record.first.all().any(|other| other.range.precedes(first.range));
-            let last = record.last.choose(Side::Last);
+            let last = record.last.choose(Edge::End);
             Episode {
                 patient,
                 anonymous: *anonymous,
@@ -148,7 +149,7 @@ impl Mention {
         if (0..document.entities.len()).all(|entity| concepts(entity).next().is_none()) {
             return Vec::new();
         }
-        let note_date = None;
+        let note_date = crate::note_date(document);
         let mention = |dated: &Dated, concept: &str| Self {
             patient: document.patient.clone(),
             note_date,
@@ -181,56 +182,47 @@ impl Record {
             return record;
         }
         record.happened = 1;
-        for (side, (range, basis)) in [(Side::First, mention.start), (Side::Last, mention.end)] {
-            let (range, basis) = match (side, basis, today) {
+        for (edge, limit) in [(Edge::Start, mention.start), (Edge::End, mention.end)] {
+            let ((range, basis), date) = match (sighting(edge, mention.start, mention.end), today) {
                 // A course that is due to end later is only known to have reached the note's date.
-                (_, _, Some(today)) if to_come(range) => (today, Basis::Ongoing),
-                _ if basis < Basis::Ongoing && range.estimate().is_some() => (range, basis),
-                (Side::First, Basis::Ongoing, _) => (range.latest.map_or(range, Range::from), basis),
-                (Side::Last, Basis::Ongoing, _) => (range.earliest.map_or(range, Range::from), basis),
-                _ => (range, basis),
+                (Some((range, _)), Some(today)) if to_come(range) => ((today, Basis::Ongoing), today.estimate()),
+                (Some(limit), _) => (limit, limit.0.estimate()),
+                (None, _) => (limit, None),
             };
-            let date = range.estimate();
             if date.is_none() && range.latest.is_none() {
                 continue;
             }
             let (note, span, conflict) = (mention.note.clone(), mention.span, mention.conflict);
             let sighting = Sighting { date, range, basis, conflict, note, span };
             if date.is_some() {
-                // To the other side, a stated start or end only shows that the thing was going on.
+                // To the other edge, a stated start or end only shows that the thing was going on.
                 let basis = if basis < Basis::Occurred { Basis::Ongoing } else { basis };
-                record.side(side.other()).offer(side.other(), Sighting { basis, ..sighting.clone() });
+                record.candidates(edge.other()).offer(edge.other(), Sighting { basis, ..sighting.clone() });
             }
-            record.side(side).offer(side, sighting);
+            record.candidates(edge).offer(edge, sighting);
         }
         record
     }
 
-    fn side(&mut self, side: Side) -> &mut Candidates {
-        match side {
-            Side::First => &mut self.first,
-            Side::Last => &mut self.last,
+    fn candidates(&mut self, edge: Edge) -> &mut Candidates {
+        match edge {
+            Edge::Start => &mut self.first,
+            Edge::End => &mut self.last,
         }
     }
 
     fn merge(&mut self, other: Self) {
         self.mentions += other.mentions;
         self.happened += other.happened;
-        for (side, candidates) in [(Side::First, other.first), (Side::Last, other.last)] {
-            candidates.0.into_iter().for_each(|sighting| self.side(side).offer(side, sighting));
+        for (edge, candidates) in [(Edge::Start, other.first), (Edge::End, other.last)] {
+            candidates.0.into_iter().for_each(|sighting| self.candidates(edge).offer(edge, sighting));
         }
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    First,
-    Last,
-}
-
-impl Side {
+impl Edge {
     fn other(self) -> Self {
-        if self == Self::First { Self::Last } else { Self::First }
+        if self == Self::Start { Self::End } else { Self::Start }
     }
 
     /// Whether `a` is the better first, or last. The inner end of the range decides, so that a day wins over the
@@ -239,7 +231,7 @@ impl Side {
         let days = |s: &Sighting| (s.range.earliest.map(Period::first_day), s.range.latest.map(Period::last_day));
         let first = |s| (days(s).1, Reverse(days(s).0), s.basis, s.conflict, s);
         let last = |s| (Reverse(days(s).0), days(s).0.is_none().then_some(Reverse(days(s).1)), days(s).1, s.basis, s);
-        if self == Self::First { first(a) < first(b) } else { last(a) < last(b) }
+        if self == Self::Start { first(a) < first(b) } else { last(a) < last(b) }
     }
 }
 
@@ -268,9 +260,9 @@ impl Rank {
 struct Candidates(Vec<Sighting>);
 
 impl Candidates {
-    fn offer(&mut self, side: Side, sighting: Sighting) {
+    fn offer(&mut self, edge: Edge, sighting: Sighting) {
         match self.0.binary_search_by_key(&Rank::of(&sighting), Rank::of) {
-            Ok(at) if side.prefers(&sighting, &self.0[at]) => self.0[at] = sighting,
+            Ok(at) if edge.prefers(&sighting, &self.0[at]) => self.0[at] = sighting,
             Ok(_) => {}
             Err(at) => {
                 self.0.reserve_exact(1);
@@ -285,12 +277,12 @@ impl Candidates {
 
     /// A lower rank wins only by lying wholly beyond a higher one. Even then, merely going on does not beat a stated
     /// start, though it does beat a stated end: the thing has come back.
-    fn choose(&self, side: Side) -> Option<&Sighting> {
+    fn choose(&self, edge: Edge) -> Option<&Sighting> {
         self.all().reduce(|best, next| {
-            let beyond = match (side, Rank::of(best), Rank::of(next)) {
-                (_, _, Rank::Bounded) | (Side::First, Rank::Stated, Rank::Seen) => false,
-                (Side::First, ..) => next.range.precedes(best.range),
-                (Side::Last, ..) => best.range.precedes(next.range),
+            let beyond = match (edge, Rank::of(best), Rank::of(next)) {
+                (_, _, Rank::Bounded) | (Edge::Start, Rank::Stated, Rank::Seen) => false,
+                (Edge::Start, ..) => next.range.precedes(best.range),
+                (Edge::End, ..) => best.range.precedes(next.range),
             };
             if beyond { next } else { best }
         })

@@ -30,15 +30,15 @@ impl Range {
         Some((self.earliest?.first_day(), self.latest?.last_day()))
     }
 
-    /// One date that stands for the range: the day in its middle if it spans up to a fortnight, the month if up to
-    /// half a year, and the year if up to three. A wider or open range has none.
+    /// One date that stands for the range: the day in its middle if it spans up to a week, the month if up to two
+    /// months, and the year if up to a year. A wider or open range has none.
     pub fn estimate(self) -> Option<Period> {
         let (first, last) = self.days()?;
         let width = days_between(first, last);
         let precision = match width {
-            0..=14 => Precision::Day,
-            15..=184 => Precision::Month,
-            185..=1096 => Precision::Year,
+            0..=7 => Precision::Day,
+            8..=62 => Precision::Month,
+            63..=365 => Precision::Year,
             _ => return None,
         };
         Some(Period::new(first.checked_add((width / 2).days()).ok()?, precision))
