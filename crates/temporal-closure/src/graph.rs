@@ -60,16 +60,25 @@ impl Graph {
         if !link.is_possible() {
             return Err(Conflict { links: Vec::new() });
         }
-        // A cycle through two constraints of one link has a shortcut through one, so each can be tried alone.
-        let denials = self.slots.claims(link).into_iter().flatten().flat_map(Claim::alternatives);
-        let proofs = denials
-            .filter(|&denial| proves(&self.points, denial, |_| true))
-            .filter_map(|denial| shortest(&self.points, denial, usize::MAX, |_| true, |_| false));
+        let proofs =
+            self.denials(link).filter_map(|denial| shortest(&self.points, denial, usize::MAX, |_| true, |_| false));
         if let Some(links) = proofs.min_by_key(Vec::len) {
             return Err(Conflict { links });
         }
         self.push(link);
         Ok(())
+    }
+
+    /// Whether [`try_push`](Self::try_push) would accept a link.
+    pub fn allows(&self, link: Link) -> bool {
+        link.is_possible() && self.denials(link).next().is_none()
+    }
+
+    /// What the graph proves against a link. A cycle through two constraints of one link has a shortcut through one,
+    /// so each can be tried alone.
+    fn denials(&self, link: Link) -> impl Iterator<Item = Claim> {
+        let denials = self.slots.claims(link).into_iter().flatten().flat_map(Claim::alternatives);
+        denials.filter(|&denial| proves(&self.points, denial, |_| true))
     }
 
     /// Everything that follows from the links.

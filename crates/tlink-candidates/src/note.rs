@@ -34,9 +34,33 @@ impl Note {
     pub fn new(document: &Document) -> Self {
         let tokens = tokenize(&document.text);
         let sentences = sentences(&document.text, &tokens);
+        let mut note = Self { tokens, sentences, mentions: Vec::new(), places: Vec::new() };
+        note.place(document, |_| true);
+        note
+    }
+
+    /// The same with no line break but one that ends a sentence, so that it does not matter where lines were wrapped.
+    pub fn unwrapped(document: &Document) -> Self {
+        let all = tokenize(&document.text);
+        let (mut tokens, mut spans) = (Vec::with_capacity(all.len()), sentences(&document.text, &all));
+        for sentence in &mut spans {
+            let (begin, last) = (tokens.len(), sentence.end - 1);
+            let kept = |&at: &usize| at == last || !all[at].text(&document.text).starts_with(char::is_whitespace);
+            tokens.extend((sentence.begin..sentence.end).filter(kept).map(|at| all[at]));
+            *sentence = TokenSpan { begin, end: tokens.len() };
+        }
+        let mut note = Self { tokens, sentences: spans, mentions: Vec::new(), places: Vec::new() };
+        note.place(document, |_| true);
+        note
+    }
+
+    /// Makes the mentions anew, from the entities that `wanted` accepts. The document must have the same text.
+    pub fn place(&mut self, document: &Document, wanted: impl Fn(&Entity) -> bool) {
+        let Self { tokens, sentences, .. } = self;
         let mut distinct: HashMap<_, Mention> = HashMap::new();
-        for (index, entity) in document.entities.iter().enumerate().filter(|(_, entity)| !document.ignores(entity)) {
-            let Some(covered) = entity.extent().and_then(|extent| TokenSpan::covering(&tokens, extent)) else {
+        let entities = document.entities.iter().enumerate();
+        for (index, entity) in entities.filter(|(_, entity)| wanted(entity) && !document.ignores(entity)) {
+            let Some(covered) = entity.extent().and_then(|extent| TokenSpan::covering(tokens, extent)) else {
                 continue;
             };
             let sentence = sentences.partition_point(|sentence| sentence.end <= covered.begin);
@@ -63,7 +87,7 @@ impl Note {
                 begin < covered_to || mentions.get(i + 1).is_some_and(|next| next.tokens.begin < end);
             covered_to = covered_to.max(end);
         }
-        Self { tokens, sentences, mentions, places }
+        (self.mentions, self.places) = (mentions, places);
     }
 
     /// The tokens of the text.

@@ -24,6 +24,13 @@ pub struct Encoder {
     pub widths: Vec<usize>,
     /// The CNN's filters of each width.
     pub filters: usize,
+    /// For passages: with 2, a first bidirectional LSTM reads the words before the entities are marked.
+    pub layers: usize,
+    /// For passages: a BERT or RoBERTa encoder, as a folder or a Hugging Face name, in place of the word vectors and of
+    /// that first LSTM. Empty for none.
+    pub model: String,
+    /// For passages: the width of the sum of a pair's two mentions, and of their product.
+    pub pair_width: usize,
 }
 
 /// The built-in encoders.
@@ -47,6 +54,9 @@ impl Default for Encoder {
             attention: false,
             widths: vec![3, 4, 5],
             filters: 200,
+            layers: 1,
+            model: String::new(),
+            pair_width: 128,
         }
     }
 }
@@ -73,18 +83,6 @@ impl Encoder {
                 self.widths.iter().copied().map(filters).collect()
             }
         }
-    }
-
-    /// Starts the forget gates mostly open, so that the arguments are still remembered at the end of the window.
-    pub(crate) fn open_forget_gates(&self, parameters: &Parameters) -> Result<()> {
-        for (name, _) in self.directions().filter(|_| self.kind == EncoderKind::Lstm) {
-            let weight = parameters.get(name)?;
-            let mut values = weight.flatten_all()?.to_vec1::<f32>()?;
-            let forget_bias = values.len() - 3 * self.units;
-            values[forget_bias..][..self.units].fill(1.0);
-            weight.set(&Tensor::from_vec(values, weight.shape(), weight.device())?)?;
-        }
-        Ok(())
     }
 
     /// `weight` gives a parameter by its name.
@@ -119,6 +117,17 @@ impl Encoder {
         let both = [("lstm.forward", Direction::Forward), ("lstm.backward", Direction::Backward)];
         both.into_iter().take(1 + usize::from(self.bidirectional))
     }
+}
+
+/// Starts the forget gates mostly open, so that the arguments are still remembered at the end of the window.
+pub(crate) fn open_forget_gates(parameters: &Parameters) -> Result<()> {
+    for (_, weight) in parameters.iter().filter(|(name, _)| name.starts_with("lstm.")) {
+        let (units, mut values) = (weight.dim(1)? / 4, weight.flatten_all()?.to_vec1::<f32>()?);
+        let forget_bias = values.len() - 3 * units;
+        values[forget_bias..][..units].fill(1.0);
+        weight.set(&Tensor::from_vec(values, weight.shape(), weight.device())?)?;
+    }
+    Ok(())
 }
 
 fn filter_name(width: usize) -> String {

@@ -3,14 +3,15 @@
 mod encoder;
 mod network;
 mod parameters;
-#[allow(dead_code)]
 mod pass;
+mod passage;
 mod stream;
-#[allow(dead_code)]
 mod transformer;
 
 pub use encoder::{Encoder, EncoderKind};
-pub use network::{Architecture, Batch, Network, Pass, Table};
+pub use network::{Architecture, Batch, Network, Table};
 pub use parameters::{Gradients, Parameters};
+pub use pass::Pass;
+pub use passage::{Heads, Linked};
 pub use stream::Stream;
 pub use transformer::{PieceBatch, Transformer};

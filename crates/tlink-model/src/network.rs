@@ -1,16 +1,16 @@
 //! Embeddings, an encoder and a head, put together.
 
-use candle_core::{DType, Device, Error, Result, Tensor, Var, bail};
-use rand::Rng;
-use tlink_kernels::{Dropout, Gradient, affine, backward, gather};
+use candle_core::{DType, Device, Error, Result, Tensor, bail};
+use tlink_kernels::{Pair, affine};
 
+use crate::encoder::open_forget_gates;
 use crate::parameters::Blueprint;
-use crate::{Encoder, Gradients, Parameters, Stream};
+use crate::{Encoder, Heads, Parameters, Pass, PieceBatch, Transformer};
 
 const HEAD: &str = "head";
 
-/// Eight gigabytes with Adam's moments, and a hundred times the largest recipe.
-const MAX_WEIGHTS: usize = 500_000_000;
+/// Sixteen gigabytes with Adam's moments, and nearly twice XLM-RoBERTa large.
+const MAX_WEIGHTS: usize = 1_000_000_000;
 
 /// Everything that fixes the shapes of a network.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,11 @@ pub struct Architecture {
     pub features: usize,
     /// What reads the tokens.
     pub encoder: Encoder,
-    /// The number of logits for each window.
+    /// A pretrained encoder, which gives passages their first reading.
+    pub transformer: Option<Transformer>,
+    /// With these a window is a passage, with any number of pairs. Without them it is the context of one pair.
+    pub heads: Option<Heads>,
+    /// The number of logits for each pair.
     pub classes: usize,
     /// The dropout rate on the rows from the tables.
     pub input_dropout: f32,
@@ -54,6 +58,14 @@ pub struct Batch {
     pub ids: Vec<Vec<u32>>,
     /// The features of the first token, then of the second, and so on.
     pub features: Vec<f32>,
+    /// For a transformer, the same windows in its own pieces.
+    pub pieces: PieceBatch,
+    /// For passages, each token's place in an entity.
+    pub marks: Vec<u32>,
+    /// For passages, the first and the last token of each mention.
+    pub mentions: Vec<[u32; 2]>,
+    /// For passages, the pairs of those mentions to classify.
+    pub pairs: Vec<Pair>,
 }
 
 /// A network and its weights.
@@ -62,17 +74,6 @@ pub struct Network {
     architecture: Architecture,
     parameters: Parameters,
     device: Device,
-}
-
-/// A forward pass with dropout, from which gradients can be taken.
-#[derive(Debug)]
-pub struct Pass<'a> {
-    /// A row for each window.
-    pub logits: Tensor,
-    network: &'a Network,
-    batch: Batch,
-    input: Var,
-    input_dropout: Dropout,
 }
 
 impl Table {
@@ -85,25 +86,34 @@ impl Table {
 impl Architecture {
     /// With no features and no dropout.
     pub fn new(tables: Vec<Table>, encoder: Encoder, classes: usize) -> Self {
-        Self { tables, features: 0, encoder, classes, input_dropout: 0.0, output_dropout: 0.0 }
+        let (transformer, heads) = (None, None);
+        Self { tables, features: 0, encoder, transformer, heads, classes, input_dropout: 0.0, output_dropout: 0.0 }
     }
 
-    fn embedded(&self) -> usize {
-        self.tables.iter().map(|table| table.width).sum()
+    pub(crate) fn embedded(&self) -> usize {
+        self.tables.iter().map(|table| table.width).sum::<usize>() + self.features
     }
 
     fn blueprints(&self) -> Vec<Blueprint> {
         let tables =
             self.tables.iter().map(|table| Blueprint::new(&table.name, (table.rows, table.width), table.spread));
+        if let Some(heads) = &self.heads {
+            return tables.chain(heads.blueprints(self)).collect();
+        }
         let outputs = self.encoder.outputs();
         let head = Blueprint::layer(HEAD, (outputs + 1, self.classes), outputs);
-        tables.chain(self.encoder.blueprints(self.embedded() + self.features)).chain([head]).collect()
+        tables.chain(self.encoder.blueprints(self.embedded())).chain([head]).collect()
     }
 }
 
 impl Network {
     /// A network before training.
     pub fn random(architecture: Architecture, seed: u64, device: &Device) -> Result<Self> {
+        Self::around(architecture, Parameters::default(), seed, device)
+    }
+
+    /// The same, where some of the weights have been trained already.
+    pub fn around(architecture: Architecture, mut parameters: Parameters, seed: u64, device: &Device) -> Result<Self> {
         let blueprints = architecture.blueprints();
         let weights =
             blueprints.iter().fold(0, |sum: usize, part| sum.saturating_add(part.shape.0.saturating_mul(part.shape.1)));
@@ -112,11 +122,12 @@ impl Network {
                 "the network would have {weights} weights, and the limit is {MAX_WEIGHTS}"
             )));
         }
-        let mut parameters = Parameters::default();
         for Blueprint { name, shape, spread } in blueprints {
-            parameters.insert_random(&name, shape, spread, seed, device)?;
+            if parameters.get(&name).is_err() {
+                parameters.insert_random(&name, shape, spread, seed, device)?;
+            }
         }
-        architecture.encoder.open_forget_gates(&parameters)?;
+        open_forget_gates(&parameters)?;
         Self::new(architecture, parameters)
     }
 
@@ -154,53 +165,16 @@ impl Network {
         &self.device
     }
 
-    /// A row of logits for each window, with no dropout and nothing kept for a backward pass.
-    pub fn logits(&self, batch: &Batch) -> Result<Tensor> {
-        let weight = |name: &str| Ok(self.parameters.get(name)?.detach());
-        affine(&self.architecture.encoder.encode(&self.embed(batch)?, &batch.lengths, weight)?, &weight(HEAD)?)
+    /// A row of logits for each window, where a window is the context of one pair.
+    pub fn logits(&self, pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
+        let input = self.embed(pass, batch)?;
+        let encoded = self.architecture.encoder.encode(&input, &batch.lengths, |name| pass.weight(name))?;
+        affine(&pass.dropout(&encoded, self.architecture.output_dropout)?, &pass.weight(HEAD)?)
     }
 
-    /// The same for training, with dropout masks drawn from `stream`.
-    pub fn pass(&self, batch: Batch, stream: Stream) -> Result<Pass<'_>> {
-        let (architecture, mut seeds) = (&self.architecture, stream.generator());
-        let input_dropout =
-            Dropout::new(architecture.input_dropout, seeds.next_u32()).first_columns(architecture.embedded());
-        // The graph starts after the look-up, so that a table's gradient is as large as the batch, not as the table.
-        let input = Var::from_tensor(&input_dropout.apply(&self.embed(&batch)?)?)?;
-        let weight = |name: &str| Ok(self.parameters.get(name)?.as_tensor().clone());
-        let encoded = architecture.encoder.encode(&input, &batch.lengths, weight)?;
-        let logits =
-            affine(&Dropout::new(architecture.output_dropout, seeds.next_u32()).apply(&encoded)?, &weight(HEAD)?)?;
-        Ok(Pass { logits, network: self, batch, input, input_dropout })
-    }
-
-    fn embed(&self, batch: &Batch) -> Result<Tensor> {
+    pub(crate) fn embed(&self, pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
         let tables = self.architecture.tables.iter().zip(&batch.ids);
-        let lookups = tables.map(|(table, ids)| Ok((self.parameters.get(&table.name)?.as_tensor(), ids.as_slice())));
-        gather(&lookups.collect::<Result<Vec<_>>>()?, &batch.features)
-    }
-}
-
-impl Pass<'_> {
-    /// The gradient of a loss computed from the logits. It is an error for any parameter to get none.
-    pub fn gradients(self, loss: &Tensor) -> Result<Gradients> {
-        let (parts, mut gradients) = (backward(loss)?, Gradients::new());
-        let parts_of =
-            |variable: &Var| Vec::from_iter(parts.iter().filter(|part| part.0 == variable.id()).map(|part| &part.1));
-        for part in parts_of(&self.input) {
-            let (values, mut column) = (self.input_dropout.apply(part)?, 0);
-            for (table, ids) in self.network.architecture.tables.iter().zip(&self.batch.ids) {
-                gradients
-                    .push((table.name.clone(), Gradient::Rows { ids: ids.clone(), values: values.clone(), column }));
-                column += table.width;
-            }
-        }
-        for (name, value) in self.network.parameters.iter() {
-            gradients.extend(parts_of(value).into_iter().map(|part| (name.to_owned(), Gradient::Dense(part.clone()))));
-            if gradients.iter().all(|(other, _)| other != name) {
-                bail!("`{name}` got no gradient");
-            }
-        }
-        Ok(gradients)
+        let lookups = Vec::from_iter(tables.map(|(table, ids)| (table.name.as_str(), ids.as_slice())));
+        pass.rows(&lookups, &batch.features, self.architecture.input_dropout)
     }
 }

@@ -2,7 +2,7 @@
 
 use candle_core::{Device, Tensor};
 use tlink_kernels::Gradient;
-use tlink_model::{Architecture, Batch, Encoder, EncoderKind, Network, Stream, Table};
+use tlink_model::{Architecture, Batch, Encoder, EncoderKind, Network, Pass, Stream, Table};
 
 fn network(kind: EncoderKind, bidirectional: bool, attention: bool) -> Network {
     let mut encoder = Encoder::default();
@@ -41,8 +41,9 @@ fn every_parameter_of_every_encoder_gets_its_true_gradient() {
         [network(Lstm, false, false), network(Lstm, true, false), network(Lstm, true, true), network(Cnn, false, false)]
     {
         let loss = |logits: &Tensor| logits.sqr().unwrap().sum_all().unwrap();
-        let pass = network.pass(batch(), Stream::new(1)).unwrap();
-        let start = loss(&pass.logits);
+        let training = || Pass::training(network.parameters(), Stream::new(1));
+        let mut pass = training();
+        let start = loss(&network.logits(&mut pass, &batch()).unwrap());
         let gradients = pass.gradients(&start).unwrap();
         for (name, parameter) in network.parameters().iter() {
             let parts: Vec<_> =
@@ -52,7 +53,7 @@ fn every_parameter_of_every_encoder_gets_its_true_gradient() {
                 let mut moved = values.clone();
                 moved[i] += step;
                 parameter.set(&Tensor::from_vec(moved, parameter.shape(), &Device::Cpu).unwrap()).unwrap();
-                loss(&network.pass(batch(), Stream::new(1)).unwrap().logits).to_scalar::<f32>().unwrap()
+                loss(&network.logits(&mut training(), &batch()).unwrap()).to_scalar::<f32>().unwrap()
             };
             for i in 0..values.len() {
                 let found: f32 = parts.iter().map(|part| part[i]).sum();

@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tlink_document::Document;
+
 /// A result with this crate's error.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -73,6 +75,10 @@ impl Error {
     /// A saved file that does not hold what it should.
     pub fn damaged(path: &Path, message: impl Display) -> Self {
         Self::Damaged { path: path.into(), message: message.to_string() }
+    }
+
+    pub(crate) fn document(document: &Document, message: impl Display) -> Self {
+        Self::Document { id: document.id.clone(), message: message.to_string() }
     }
 
     pub(crate) fn recipe(place: impl Display, message: impl Display) -> Self {

@@ -1,17 +1,19 @@
 //! A model on disk.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use candle_core::Tensor;
+use candle_core::{DType, Tensor};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tlink_model::{Network, Parameters};
-use tlink_text::Vocabulary;
+use tlink_model::{Network, Parameters, Transformer};
+use tlink_text::{Pieces, Vocabulary};
 
-use crate::{Device, Error, Features, Model, Recipe, Result, Schema};
+use crate::{Device, Error, Features, Lexicon, Model, Recipe, Result, Schema};
 
 const FORMAT: u64 = 1;
 const DESCRIPTION: &str = "model.json";
@@ -32,6 +34,8 @@ struct Description {
     sha256: BTreeMap<String, String>,
     #[serde(flatten)]
     schema: Schema,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    transformer: Option<Transformer>,
 }
 
 impl Model {
@@ -42,55 +46,71 @@ impl Model {
 
     /// Opens a model folder on any device, whichever it was trained on.
     pub fn load_on(folder: impl AsRef<Path>, device: Device) -> Result<Self> {
-        let (folder, device) = (folder.as_ref(), device.open()?);
-        let text = |path: &Path| fs::read_to_string(path).map_err(Error::file(path));
+        let folder = folder.as_ref();
+        Self::read(folder, device, |name| fs::read(folder.join(name)).map(Cow::Owned))
+    }
 
-        let path = folder.join(DESCRIPTION);
-        let (json, damaged) = (text(&path)?, |error| Error::damaged(&path, error));
-        let json = json.trim_start_matches('\u{feff}');
-        let Version { format } = serde_json::from_str(json).map_err(damaged)?;
-        if format > FORMAT {
-            return Err(Error::Newer { path, format });
-        }
-        let Description { sha256, schema, .. } = serde_json::from_str(json).map_err(damaged)?;
-        let verify = |name: &str, bytes: &[u8]| match sha256.get(name) {
-            Some(expected) if *expected == checksum(bytes) => Ok(()),
-            _ => Err(Error::damaged(&folder.join(name), format_args!("its checksum is not the one in {DESCRIPTION}"))),
-        };
+    /// Opens a model from the names and contents of its folder's files.
+    pub fn from_files(files: &[(&str, &[u8])], device: Device) -> Result<Self> {
+        let find = |name: &str| files.iter().find(|file| file.0 == name).map(|file| Cow::Borrowed(file.1));
+        Self::read(Path::new(""), device, |name| find(name).ok_or(io::ErrorKind::NotFound.into()))
+    }
+
+    fn read<'a>(folder: &Path, device: Device, open: impl Fn(&str) -> io::Result<Cow<'a, [u8]>>) -> Result<Self> {
+        let device = device.open()?;
+        let bytes = |name: &str| open(name).map_err(Error::file(&folder.join(name)));
+        let damaged = |name: &str, why: &dyn Display| Error::damaged(&folder.join(name), why);
         // Git and editors on Windows change line ends and add a byte-order mark, which change nothing here.
-        let verified_text = |name: &str| {
-            let text = text(&folder.join(name))?.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-            verify(name, text.as_bytes()).map(|()| text)
+        let text = |name: &str| -> Result<String> {
+            let bytes = bytes(name)?;
+            let text = str::from_utf8(&bytes).map_err(|error| damaged(name, &error))?;
+            Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
         };
 
-        let path = folder.join(TOKENIZER);
-        let vocabulary =
-            Vocabulary::from_json(&verified_text(TOKENIZER)?).map_err(|error| Error::damaged(&path, error))?;
-        verified_text(RECIPE)?;
-        let features = Features::new(Recipe::load(folder.join(RECIPE))?, schema, vocabulary)?;
+        let json = text(DESCRIPTION)?;
+        let Version { format } = serde_json::from_str(&json).map_err(|error| damaged(DESCRIPTION, &error))?;
+        if format > FORMAT {
+            return Err(Error::Newer { path: folder.join(DESCRIPTION), format });
+        }
+        let Description { sha256, schema, transformer, .. } =
+            serde_json::from_str(&json).map_err(|error| damaged(DESCRIPTION, &error))?;
+        let (tokenizer, recipe, weights) = (text(TOKENIZER)?, text(RECIPE)?, bytes(WEIGHTS)?);
+        for (name, bytes) in [(TOKENIZER, tokenizer.as_bytes()), (RECIPE, recipe.as_bytes()), (WEIGHTS, &weights)] {
+            if sha256.get(name) != Some(&checksum(bytes)) {
+                return Err(damaged(name, &format_args!("its checksum is not the one in {DESCRIPTION}")));
+            }
+        }
 
-        let path = folder.join(WEIGHTS);
-        let bytes = fs::read(&path).map_err(Error::file(&path))?;
-        verify(WEIGHTS, &bytes)?;
+        let lexicon = match transformer {
+            Some(transformer) => {
+                let pieces = Pieces::from_json(&tokenizer).map_err(|error| damaged(TOKENIZER, &error))?;
+                Lexicon::Pieces(Box::new(pieces), transformer)
+            }
+            None => Lexicon::Words(Vocabulary::from_json(&tokenizer).map_err(|error| damaged(TOKENIZER, &error))?),
+        };
+        let features = Features::new(Recipe::from_toml(&recipe, &folder.join(RECIPE))?, schema, lexicon)?;
         let mut parameters = Parameters::default();
         for (name, value) in
-            candle_core::safetensors::load_buffer(&bytes, &device).map_err(|error| Error::damaged(&path, error))?
+            candle_core::safetensors::load_buffer(&weights, &device).map_err(|error| damaged(WEIGHTS, &error))?
         {
-            parameters.insert(&name, &value)?;
+            parameters.insert(&name, &value.to_dtype(DType::F32)?)?;
         }
         let network = Network::new(features.architecture(), parameters)
             .map_err(|error| Error::damaged(folder, format_args!("{WEIGHTS} does not fit the other files: {error}")))?;
-        Ok(Self { features, network, card: text(&folder.join(CARD)).unwrap_or_default() })
+        Ok(Self { features, network, card: text(CARD).unwrap_or_default() })
     }
 
     /// Writes the model's five files into a folder, which is made if need be, over any with the same names.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         fs::create_dir_all(folder).map_err(Error::file(folder))?;
-        let weights =
-            serialize(self.network.parameters().iter().map(|(name, value)| (name.to_owned(), value.detach())))?;
-        let (tokenizer, recipe) = (self.features.vocabulary.to_json(), self.recipe().to_toml()?);
-        let mut description = Description { format: FORMAT, sha256: BTreeMap::new(), schema: self.schema().clone() };
+        let stored = if self.recipe().half_precision { DType::F16 } else { DType::F32 };
+        let weights = self.network.parameters().iter();
+        let weights = weights.map(|(name, value)| Ok((name.to_owned(), value.detach().to_dtype(stored)?)));
+        let weights = serialize(weights.collect::<Result<Vec<_>>>()?)?;
+        let (tokenizer, recipe) = (self.features.lexicon.to_json(), self.recipe().to_toml()?);
+        let (schema, transformer) = (self.schema().clone(), self.features.lexicon.transformer().cloned());
+        let mut description = Description { format: FORMAT, sha256: BTreeMap::new(), schema, transformer };
         for (name, bytes) in [(WEIGHTS, &weights[..]), (TOKENIZER, tokenizer.as_bytes()), (RECIPE, recipe.as_bytes())] {
             replace(&folder.join(name), bytes)?;
             description.sha256.insert(name.into(), checksum(bytes));
@@ -129,5 +149,10 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn checksum(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(bytes))
+}
+
+/// A digest in hexadecimal.
+pub fn hex(digest: &[u8]) -> String {
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,22 +1,31 @@
 #![doc = include_str!("../README.md")]
 
+mod consistency;
 mod decode;
 mod device;
+mod entities;
 mod error;
 mod features;
 mod folder;
 mod model;
+mod probabilities;
 pub mod recipe;
 mod rules;
 mod schema;
 mod shards;
 
-pub use decode::Scored;
+use decode::Scored;
 pub use device::Device;
 pub use error::{Error, Result};
-pub use features::{Features, Prepared, WORDS};
-pub use folder::{load_tensors, replace_file, save_tensors};
-pub use model::{Model, probabilities};
+pub use model::{Links, Model, Options};
 pub use recipe::Recipe;
-pub use schema::{Label, Schema};
-pub use shards::{Examples, map_shards};
+pub use schema::{Label, Property, Schema};
+// What `tlink-train` shares with prediction. It is not a stable interface.
+#[doc(hidden)]
+pub use {
+    features::{Features, Lexicon, Passage, Prepared, WORDS},
+    folder::{hex, load_tensors, replace_file, save_tensors},
+    model::consult,
+    probabilities::{Probabilities, classify, softmax},
+    shards::{Examples, map_shards},
+};

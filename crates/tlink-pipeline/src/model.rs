@@ -1,10 +1,12 @@
 //! A trained model, and the one path by which it predicts.
 
-use tlink_candidates::Note;
-use tlink_document::{Document, Relation};
-use tlink_model::{Batch, Network};
+use std::slice;
 
-use crate::{Examples, Features, Prepared, Recipe, Result, Schema, Scored, map_shards};
+use tlink_document::{Document, Relation};
+use tlink_model::{Network, Parameters};
+
+use crate::probabilities::Reading;
+use crate::{Features, Prepared, Probabilities, Recipe, Result, Schema};
 
 /// A trained model. It can be shared between threads.
 #[derive(Clone, Debug)]
@@ -14,12 +16,49 @@ pub struct Model {
     pub(crate) card: String,
 }
 
+/// What [`Model::annotate`] does. The default links the entities that are given.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether to add the entities that the model finds, if it [can](Model::finds_entities).
+    pub find_entities: bool,
+    /// The score from which a link is given, in place of the model's. A lower one trades precision for recall.
+    pub threshold: Option<f64>,
+    /// Which links to give.
+    pub links: Links,
+}
+
+/// A choice among sets of temporal links that all imply the same. The last two never contradict themselves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Links {
+    /// Those that the model scores.
+    #[default]
+    Predicted,
+    /// The fewest of them from which the rest follow.
+    Minimal,
+    /// Those, and all that follow from them. An inferred link has no score.
+    Closure,
+}
+
 impl Model {
-    /// Puts together what training made. The recipe must be that of `features`, with its `"auto"` values chosen.
+    /// Puts together what training made.
     #[doc(hidden)]
-    pub fn assemble(mut features: Features, recipe: Recipe, network: Network, card: String) -> Self {
-        features.recipe = recipe;
+    pub fn assemble(features: Features, network: Network, card: String) -> Self {
         Self { features, network, card }
+    }
+
+    /// Replaces the document's links and groups with the model's links, and fills in the properties that its entities
+    /// lack. Any entities that it finds come after those that are given, and overlap none of a type that it knows.
+    pub fn annotate(&self, document: &mut Document, options: &Options) -> Result<()> {
+        let find = options.find_entities && self.finds_entities();
+        let (prepared, probabilities) = consult(&[self], slice::from_mut(document), find)?.swap_remove(0);
+        let threshold = options.threshold.unwrap_or(self.threshold());
+        document.relations =
+            self.features.links(document, &prepared, &probabilities.pairs, threshold, options.links)?;
+        document.groups.clear();
+        self.features.add_properties(document, &prepared, &probabilities.properties);
+        Ok(())
     }
 
     /// The links between the document's entities, each with its score. The document's own links are ignored.
@@ -29,9 +68,14 @@ impl Model {
 
     /// The same with another threshold. A lower one trades precision for recall.
     pub fn predict_above(&self, document: &Document, threshold: f64) -> Result<Vec<Relation>> {
-        let prepared = self.features.prepare(document, Note::new(document))?;
-        let scored = self.features.score(&self.network, document, &prepared)?;
-        Ok(self.features.links(document, &prepared, &scored, threshold))
+        let mut annotated = document.clone();
+        self.annotate(&mut annotated, &Options { threshold: Some(threshold), ..Options::default() })?;
+        Ok(annotated.relations)
+    }
+
+    /// Whether it can find entities in raw text, as the recipe `end-to-end` does.
+    pub fn finds_entities(&self) -> bool {
+        self.features.tags() > 0
     }
 
     /// The score from which [`predict`](Self::predict) gives a link.
@@ -49,39 +93,53 @@ impl Model {
         &self.features.schema
     }
 
+    #[doc(hidden)]
+    pub fn parameters(&self) -> &Parameters {
+        self.network.parameters()
+    }
+
+    /// The number of weights.
+    pub fn weights(&self) -> usize {
+        self.network.parameters().iter().map(|(_, value)| value.elem_count()).sum()
+    }
+
     /// What it was trained on and how it scored, in Markdown.
     pub fn card(&self) -> &str {
         &self.card
     }
-}
 
-impl Features {
-    /// The likeliest link between each pair of a document's mentions.
-    pub fn score(&self, network: &Network, document: &Document, prepared: &Prepared) -> Result<Vec<Scored>> {
-        let probabilities = probabilities(network, &(self, prepared), prepared.candidates.len())?;
-        Ok(self.decode(document, prepared, &probabilities))
+    /// The same model with another card, such as one that names its data.
+    pub fn with_card(self, card: impl Into<String>) -> Self {
+        Self { card: card.into(), ..self }
     }
 }
 
-impl Examples for (&Features, &Prepared) {
-    fn length(&self, example: usize) -> usize {
-        self.1.lengths[example] as usize
+/// For each document, how the first model prepared it, and the mean probabilities of one or more models with the same
+/// schema and candidates. With `find`, the entities on which they agree are added to the documents first.
+pub fn consult(models: &[&Model], documents: &mut [Document], find: bool) -> Result<Vec<(Prepared, Probabilities)>> {
+    let prepare = |model: &&Model| {
+        documents.iter().map(|document| model.features.prepare(document, model.recipe().note(document))).collect()
+    };
+    let mut prepared: Vec<Vec<Prepared>> = models.iter().map(prepare).collect::<Result<_>>()?;
+    let (mut means, mut states) = (vec![Probabilities::default(); documents.len()], vec![Vec::new(); models.len()]);
+    let add = |means: &mut [Probabilities], parts: Vec<Probabilities>| {
+        means.iter_mut().zip(parts).for_each(|(mean, part)| mean.add(part, (models.len() as f32).recip()));
+    };
+    if find {
+        for ((model, prepared), states) in models.iter().zip(&prepared).zip(&mut states) {
+            let tags;
+            (tags, *states) = Reading::new(model, prepared).tag()?;
+            add(&mut means, tags);
+        }
+        for ((document, prepared), mean) in documents.iter_mut().zip(&prepared[0]).zip(&means) {
+            models[0].features.add_entities(document, prepared, &mean.tags);
+        }
     }
-
-    fn batch(&self, examples: &[usize]) -> Batch {
-        self.0.batch(examples.iter().map(|&example| (self.1, example)))
+    for ((model, prepared), states) in models.iter().zip(&mut prepared).zip(states) {
+        for (document, prepared) in documents.iter().zip(&mut *prepared).filter(|_| find) {
+            model.features.place(document, prepared)?;
+        }
+        add(&mut means, Reading::new(model, prepared).weigh(&states)?);
     }
-}
-
-/// The probability of each class for each of the first `count` examples, one example after another.
-pub fn probabilities(network: &Network, examples: &impl Examples, count: usize) -> Result<Vec<f32>> {
-    let (classes, mut order) = (network.architecture().classes, Vec::from_iter(0..count));
-    let shards = map_shards(examples, &mut order, network.device(), |_, _, batch| {
-        Ok(candle_nn::ops::softmax(&network.logits(&batch)?, 1)?.flatten_all()?.to_vec1::<f32>()?)
-    })?;
-    let mut probabilities = vec![0.0; count * classes];
-    for (example, row) in order.into_iter().zip(shards.iter().flat_map(|shard| shard.chunks_exact(classes))) {
-        probabilities[example * classes..][..classes].copy_from_slice(row);
-    }
-    Ok(probabilities)
+    Ok(prepared.swap_remove(0).into_iter().zip(means).collect())
 }

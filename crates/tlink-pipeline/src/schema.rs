@@ -10,10 +10,25 @@ use crate::recipe::TypePair;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Schema {
-    /// The labels. Class 0 is "no link", and class `i + 1` is label `i`.
+    /// The labels.
     pub labels: Vec<Label>,
     /// The entity types, sorted.
     pub types: Vec<String>,
+    /// The properties of entities that it predicts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub properties: Vec<Property>,
+}
+
+/// A property of one type of entity.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Property {
+    /// The type of entity, such as `EVENT`.
+    pub kind: String,
+    /// Its name, such as `Polarity`.
+    pub name: String,
+    /// Its values, sorted.
+    pub values: Vec<String>,
 }
 
 /// One kind of link.
@@ -28,6 +43,14 @@ pub struct Label {
     pub undirected: bool,
     /// The entity types that it can join.
     pub pairs: Vec<TypePair>,
+}
+
+impl Schema {
+    /// The number of values of each property.
+    #[doc(hidden)]
+    pub fn value_counts(&self) -> Vec<usize> {
+        self.properties.iter().map(|property| property.values.len()).collect()
+    }
 }
 
 impl Label {

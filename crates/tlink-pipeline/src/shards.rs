@@ -13,7 +13,7 @@ const CPU_TOKENS: usize = 2600;
 /// A GPU wants a whole batch at once, as long as that fits its memory.
 const GPU_TOKENS: usize = 200_000;
 /// Below this a shard spends more time laying out weights than using them.
-const FEWEST_TOKENS: usize = 200;
+pub(crate) const FEWEST_TOKENS: usize = 200;
 
 /// Windows, by number.
 pub trait Examples: Sync {
@@ -22,6 +22,16 @@ pub trait Examples: Sync {
 
     /// Some of the windows, in this order.
     fn batch(&self, examples: &[usize]) -> Batch;
+
+    /// The fewest tokens that are worth a thread.
+    fn fewest_tokens(&self) -> usize {
+        FEWEST_TOKENS
+    }
+
+    /// The most tokens that a GPU is given at once, if that is fewer than usual.
+    fn gpu_tokens(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// Sorts `chosen` by length, cuts it into shards with equal numbers of tokens, and runs `work` on each in parallel.
@@ -36,9 +46,10 @@ pub fn map_shards<T: Send>(
     chosen.sort_by_key(|&example| examples.length(example));
     let tokens: usize = chosen.iter().map(|&example| examples.length(example)).sum();
     let count = if device.is_cpu() {
-        tokens.div_ceil(CPU_TOKENS).next_multiple_of(rayon::current_num_threads()).min(tokens.div_ceil(FEWEST_TOKENS))
+        let most = tokens.div_ceil(examples.fewest_tokens());
+        tokens.div_ceil(CPU_TOKENS).next_multiple_of(rayon::current_num_threads()).min(most)
     } else {
-        tokens.div_ceil(GPU_TOKENS)
+        tokens.div_ceil(examples.gpu_tokens().unwrap_or(GPU_TOKENS))
     };
     let (mut shards, mut begin, mut seen) = (Vec::new(), 0, 0);
     for (i, &example) in chosen.iter().enumerate() {

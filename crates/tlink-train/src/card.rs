@@ -12,9 +12,34 @@ pub(crate) fn write(recipe: &Recipe, schema: &Schema, record: &Record, checksum:
     let [precision, recall, f1] =
         [validation.counts.precision(), validation.counts.recall(), validation.counts.f1()].map(|x| 100.0 * x);
     let warnings: String = record.warnings.iter().map(|warning| format!("\n**Warning:** {warning}.\n")).collect();
-    let refit = match record.refit_epochs {
-        0 => String::new(),
-        epochs => format!(" It was then trained for {epochs} more epochs, on those documents too."),
+    let entities = match recipe.task.entities[..] {
+        [] => "Links between entities that are given".into(),
+        _ => format!("Entities of the types {}, and links between them", schema.types.join(", ")),
+    };
+    let properties =
+        schema.properties.iter().map(|own| format!("- {} of {}: {}", own.name, own.kind, own.values.join(", ")));
+    let predicted = Vec::from_iter(labels.into_iter().chain(properties)).join("\n");
+    let (documents, validated) = match (record.folds, record.refit_epochs) {
+        (0, refit) => (
+            format!("{training_documents} for training, {validation_documents} for validation"),
+            format!(
+                "Epoch {best_epoch} of {} was kept{}. On the validation documents",
+                record.epochs.len(),
+                if refit > 0 {
+                    format!(", and then trained for {refit} more with the held-out notes")
+                } else {
+                    String::new()
+                },
+            ),
+        ),
+        (folds, _) => (training_documents.to_string(), format!("In {folds}-fold cross-validation")),
+    };
+    let vocabulary = match words {
+        0 => "The encoder was pretrained elsewhere and has its own licence. Fine-tuning can leave traces of the notes"
+            .into(),
+        _ => format!(
+            "The vocabulary in `tokenizer.json` holds {words} words from the training notes, which can include names"
+        ),
     };
     format!(
         "# A tlink model
@@ -23,35 +48,35 @@ Trained by tlink {version} with the recipe `{name}` and seed {seed}. `recipe.tom
 
 ## What it predicts
 
-Links between entities that are given:
+{entities}:
 
-{labels}
+{predicted}
 
 ## Training data
 
 | | |
 |---|---|
-| Labelled documents | {training_documents} for training, {validation_documents} for validation |
+| Labelled documents | {documents} |
 | SHA-256 of the labelled documents | `{checksum}` |
 | Pairs | {reach} |
+| Notes labelled by a teacher | {taught} |
 | Tokens, with any unlabelled text | {tokens} |
 
-The vocabulary in `tokenizer.json` holds {words} words from the training notes, and those can include names. Treat this
-folder as you treat the notes. Their licence may apply to the model too.
+{vocabulary}.
+Treat this folder as you treat the notes. Their licence may apply to the model too.
 
 ## Scores
 
-Epoch {best_epoch} of {epochs} was kept. At the threshold {threshold}, on the validation documents, it has precision
-{precision:.1}, recall {recall:.1} and F1 {f1:.1}. Those documents chose the epoch, and the threshold unless the recipe fixed
-it, so expect less on new notes.{refit}
+{validated},
+at the threshold {threshold}, its links have precision {precision:.1}, recall {recall:.1} and F1 {f1:.1}. The same documents chose
+the threshold, unless the recipe fixed it, so expect less on new notes.
 
 The model is a research tool and not a medical device.
 {warnings}",
         version = env!("CARGO_PKG_VERSION"),
         name = recipe.name,
         seed = recipe.seed,
-        labels = labels.join("\n"),
-        epochs = record.epochs.len(),
+        taught = record.taught_documents,
         threshold = validation.threshold,
     )
 }

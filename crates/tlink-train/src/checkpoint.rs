@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use tlink_document::Document;
 use tlink_model::Parameters;
-use tlink_pipeline::{Error, load_tensors, save_tensors};
+use tlink_pipeline::{Error, hex, load_tensors, save_tensors};
 
 use crate::{Result, StageName};
 
@@ -28,6 +28,11 @@ impl Fingerprint {
         self
     }
 
+    pub fn bytes(mut self, bytes: &[u8]) -> Self {
+        self.0.update(bytes);
+        self.json(&bytes.len())
+    }
+
     pub fn words(mut self, words: &[u32]) -> Self {
         words
             .chunks(4096)
@@ -42,8 +47,8 @@ impl Fingerprint {
         })
     }
 
-    fn hex(self) -> String {
-        self.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    pub fn hex(self) -> String {
+        hex(&self.0.finalize())
     }
 }
 
@@ -52,11 +57,12 @@ pub fn checksum<'a>(documents: impl IntoIterator<Item = &'a Document>) -> String
     documents.into_iter().fold(Fingerprint::default(), Fingerprint::json).hex()
 }
 
-pub(crate) struct Checkpoint(PathBuf);
+pub(crate) struct Checkpoint(pub PathBuf);
 
 impl Checkpoint {
     pub fn new(folder: &Path, stage: StageName, fingerprint: Fingerprint) -> Result<Self> {
         fs::create_dir_all(folder).map_err(Error::file(folder))?;
+        let stage = stage.to_string().replace(' ', "-");
         Ok(Self(folder.join(format!("{PREFIX}{FORMAT}-{stage}-{}.safetensors", &fingerprint.hex()[..32]))))
     }
 

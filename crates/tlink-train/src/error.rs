@@ -28,6 +28,9 @@ pub enum Error {
         /// What is wrong.
         message: String,
     },
+    /// A teacher cannot be used. The text says why.
+    #[error("cannot learn from the teacher: {0}")]
+    Teacher(String),
     /// The loss is no longer a number.
     #[error("training diverged in epoch {0}; try a lower schedule.rate")]
     Diverged(usize),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use tlink_kernels::{Adam, Gradient, Moments};
-use tlink_model::{Gradients, Parameters};
+use tlink_model::{Gradients, Parameters, Transformer};
 
 use crate::Result;
 
@@ -27,13 +27,21 @@ impl Learner {
     }
 
     /// One step of Adam on the sum of the gradients. A parameter that has none stays as it is.
-    pub fn update(&mut self, rate: f64, gradients: Gradients) -> Result<()> {
+    ///
+    /// The second rate is for a pretrained encoder.
+    pub fn update(&mut self, rates: [f64; 2], gradients: Gradients) -> Result<()> {
         self.steps += 1;
         let mut grouped: BTreeMap<String, Vec<Gradient>> = BTreeMap::new();
         gradients.into_iter().for_each(|(name, gradient)| grouped.entry(name).or_default().push(gradient));
-        let adam = Adam::new(rate as f32, self.steps);
-        Ok(grouped
-            .into_par_iter()
-            .try_for_each(|(name, parts)| adam.update(self.parameters.get(&name)?, &self.moments[&name], &parts))?)
+        let update = |(name, parts): (String, Vec<Gradient>)| {
+            let adam = Adam::new(rates[usize::from(name.starts_with(Transformer::PREFIX))] as f32, self.steps);
+            adam.update(self.parameters.get(&name)?, &self.moments[&name], &parts)
+        };
+        // A GPU takes its work from one queue, for which threads would only contend.
+        if self.parameters.iter().all(|(_, value)| value.device().is_cpu()) {
+            Ok(grouped.into_par_iter().try_for_each(update)?)
+        } else {
+            Ok(grouped.into_iter().try_for_each(update)?)
+        }
     }
 }

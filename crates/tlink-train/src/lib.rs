@@ -1,11 +1,14 @@
 #![doc = include_str!("../README.md")]
 
+mod answers;
 mod card;
 mod checkpoint;
 mod error;
 mod learner;
+mod learning;
+mod lessons;
 mod material;
-#[allow(dead_code)]
+mod passages;
 mod pretrained;
 mod record;
 mod relations;
@@ -22,6 +25,8 @@ mod workload;
 
 pub use checkpoint::checksum;
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use lessons::Lessons;
 #[doc(hidden)]
 pub use pretrained::write_tiny_encoder;
 pub use record::{Epoch, Progress, Reach, Record, StageName, Validation};

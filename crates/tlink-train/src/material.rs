@@ -5,22 +5,34 @@ use rayon::prelude::*;
 use tlink_candidates::Note;
 use tlink_document::Document;
 use tlink_model::Network;
-use tlink_pipeline::{Features, Prepared, Recipe, WORDS};
+use tlink_pipeline::{Features, Lexicon, Prepared, Probabilities, Recipe, Schema, WORDS};
 use tlink_text::{Vocabulary, WordCounts, normalize};
 
+use crate::passages::Answered;
+use crate::pretrained::Pretrained;
 use crate::scheme::{self, Coverage};
 use crate::skip_gram::Corpus;
 use crate::vectors::Vectors;
-use crate::{Error, Reach, Result, Unlabeled};
+use crate::{Error, Lessons, Reach, Result, Unlabeled, answers};
+
+/// Beside a teacher's labels, the annotated passages are repeated until they are one in so many.
+const ANNOTATED_SHARE: usize = 10;
+const MAX_REPEATS: usize = 5;
 
 /// The corpus, ready for the stages.
 pub(crate) struct Material {
     pub features: Features,
     pub network: Network,
-    /// The training documents, and then the development set.
+    /// The annotated documents.
     pub prepared: Vec<Prepared>,
-    /// The class of each candidate of each training document.
+    /// The class of each of their candidates.
     pub classes: Vec<Vec<u32>>,
+    /// What to learn from each of them, if the recipe reads passages.
+    answers: Vec<Probabilities>,
+    /// The notes that teachers labelled.
+    taught: Vec<(Prepared, Probabilities)>,
+    /// What the annotated documents have and the teachers do not know.
+    pub untaught: Vec<String>,
     pub reach: Reach,
     pub tokens: usize,
     /// The text, if the recipe has a skip-gram loss.
@@ -31,46 +43,31 @@ impl Material {
     pub fn new(
         mut recipe: Recipe,
         documents: &[Document],
-        dev: &[Document],
-        unlabeled: Option<&Unlabeled>,
+        unlabeled: &Unlabeled,
+        lessons: Option<&Lessons>,
         device: &Device,
     ) -> Result<Self> {
-        if !recipe.input.vectors.as_os_str().is_empty() {
-            // The model's copy of the recipe lives in another folder.
-            let given = recipe.input.vectors;
-            recipe.input.vectors = std::path::absolute(&given).map_err(tlink_pipeline::Error::file(&given))?;
+        let notes: Vec<Note> = documents.par_iter().map(|document| recipe.note(document)).collect();
+        let (mut schema, mut untaught) = (scheme::learn(&mut recipe, documents, &notes)?, Vec::new());
+        if let Some(lessons) = lessons {
+            let known = names(&lessons.schema);
+            untaught = names(&schema).into_iter().filter(|name| !known.contains(name)).collect();
+            (schema, recipe.candidates) = (lessons.schema.clone(), lessons.candidates.clone());
         }
-        let notes: Vec<Note> = documents.par_iter().chain(dev).map(Note::new).collect();
-        let schema = scheme::learn(&mut recipe, documents, &notes)?;
-
         let mut own = Unlabeled::default();
         documents.iter().zip(&notes).for_each(|(document, note)| own.add(&document.text, note.tokens()));
-        let texts = || [&own].into_iter().chain(unlabeled);
-        let (input, mut counts) = (&recipe.input, WordCounts::default());
-        texts().for_each(|text| text.count_into(&mut counts));
-        let vectors = (!input.vectors.as_os_str().is_empty()).then(|| {
-            let wanted = texts().flat_map(Unlabeled::spellings).map(|(spelling, _)| normalize(spelling)).collect();
-            Vectors::read(&input.vectors, input.word_width, &wanted)
-        });
-        let vectors = vectors.transpose()?;
-        vectors.iter().for_each(|vectors| vectors.admit(&mut counts, input.min_count));
+        let (features, network, corpus) = start(recipe, schema, [&own, unlabeled], device)?;
+        let recipe = features.recipe();
 
-        let features = Features::new(recipe.clone(), schema, Vocabulary::new(&counts, input.min_count))?;
-        let (vocabulary, network) =
-            (features.vocabulary(), Network::random(features.architecture(), recipe.seed, device)?);
-        if let Some(vectors) = vectors {
-            vectors.fill(network.parameters().get(WORDS)?, vocabulary)?;
-        }
-        let corpus = (recipe.skip_gram.pretrain_epochs > 0 || recipe.skip_gram.weight > 0.0).then(|| {
-            Corpus::new(texts().flat_map(|text| text.encode(vocabulary)).collect(), vocabulary.len(), &recipe.skip_gram)
-        });
-
-        let prepared =
-            documents.par_iter().chain(dev).zip(notes).map(|(document, note)| features.prepare(document, note));
+        let prepared = documents.par_iter().zip(notes).map(|(document, note)| features.prepare(document, note));
         let prepared: Vec<Prepared> = prepared.collect::<Result<_, _>>()?;
         let labelled = documents.par_iter().zip(&prepared).map(|(document, Prepared { note, candidates, .. })| {
-            let classes = scheme::classes(&recipe, features.schema(), document, note, candidates);
-            (Coverage::of(&recipe, document, note, candidates, &classes), classes)
+            let mut candidates = candidates.clone();
+            if recipe.reads_passages() {
+                candidates = candidates.into_iter().flat_map(|pair| [pair, pair.reversed()]).collect();
+            }
+            let classes = scheme::classes(recipe, features.schema(), document, note, &candidates);
+            (Coverage::of(recipe, document, note, &candidates, &classes), classes)
         });
         let (coverage, classes): (Vec<_>, Vec<_>) = labelled.unzip();
         let reach = Coverage::total(coverage);
@@ -80,7 +77,83 @@ impl Material {
                 reach.candidates
             )));
         }
-        let tokens = texts().map(Unlabeled::tokens).sum();
-        Ok(Self { features, network, prepared, classes, reach, tokens, corpus })
+        let answered = documents.par_iter().zip(&prepared).filter(|_| recipe.reads_passages());
+        let answers = answered.map(|(document, prepared)| answers::of(&features, document, prepared)).collect();
+        let taught = lessons.map_or(Ok(Vec::new()), |lessons| lessons.documents(unlabeled))?;
+        let taught = taught.into_par_iter().map(|lesson| prepare_lesson(&features, lesson)).collect::<Result<_>>()?;
+        let tokens = own.tokens() + unlabeled.tokens();
+        Ok(Self { features, network, prepared, classes, answers, taught, untaught, reach, tokens, corpus })
     }
+
+    /// What an epoch reads if the recipe reads passages: these annotated documents, and all that teachers labelled.
+    pub fn answered(&self, documents: &[usize]) -> impl Iterator<Item = Answered<'_>> {
+        let taught: usize = self.taught.iter().map(|(prepared, _)| prepared.passages.len()).sum();
+        let annotated: usize = self.prepared.iter().map(|prepared| prepared.passages.len()).sum();
+        let repeats = (taught / (ANNOTATED_SHARE * annotated).max(1)).clamp(1, MAX_REPEATS);
+        let annotated = documents.repeat(repeats).into_iter().map(|i| (&self.prepared[i], &self.answers[i]));
+        annotated.chain(self.taught.iter().map(|(prepared, answers)| (prepared, answers)))
+    }
+
+    /// The number of notes that teachers labelled.
+    pub fn taught(&self) -> usize {
+        self.taught.len()
+    }
+}
+
+/// The features, the network before training, and the text for the skip-gram loss.
+fn start(
+    mut recipe: Recipe,
+    schema: Schema,
+    texts: [&Unlabeled; 2],
+    device: &Device,
+) -> Result<(Features, Network, Option<Corpus>)> {
+    let seed = recipe.seed;
+    if !recipe.encoder.model.is_empty() {
+        let Pretrained { transformer, pieces, parameters } = Pretrained::open(&recipe.encoder.model, device)?;
+        let features = Features::new(recipe, schema, Lexicon::Pieces(Box::new(pieces), transformer))?;
+        let network = Network::around(features.architecture(), parameters, seed, device)?;
+        return Ok((features, network, None));
+    }
+    let (input, mut counts) = (&mut recipe.input, WordCounts::default());
+    texts.iter().for_each(|text| text.count_into(&mut counts));
+    let mut vectors = None;
+    if !input.vectors.as_os_str().is_empty() {
+        // The model's copy of the recipe lives in another folder.
+        input.vectors = std::path::absolute(&input.vectors).map_err(tlink_pipeline::Error::file(&input.vectors))?;
+        let wanted = texts.into_iter().flat_map(Unlabeled::spellings).map(|(word, _)| normalize(word)).collect();
+        vectors.insert(Vectors::read(&input.vectors, input.word_width, &wanted)?).admit(&mut counts, input.min_count);
+    }
+    let (vocabulary, skip_gram) = (Vocabulary::new(&counts, input.min_count), &recipe.skip_gram);
+    let corpus = (skip_gram.pretrain_epochs > 0 || skip_gram.weight > 0.0).then(|| {
+        Corpus::new(texts.iter().flat_map(|text| text.encode(&vocabulary)).collect(), vocabulary.len(), skip_gram)
+    });
+    let features = Features::new(recipe, schema, Lexicon::Words(vocabulary.clone()))?;
+    let network = Network::random(features.architecture(), seed, device)?;
+    if let Some(vectors) = vectors {
+        vectors.fill(network.parameters().get(WORDS)?, &vocabulary)?;
+    }
+    Ok((features, network, corpus))
+}
+
+fn prepare_lesson(features: &Features, lesson: (Document, Probabilities)) -> Result<(Prepared, Probabilities)> {
+    let (document, answers) = lesson;
+    let prepared = features.prepare(&document, features.recipe().note(&document))?;
+    let expected = [
+        prepared.note.tokens().len() * features.tags(),
+        prepared.note.mentions().len() * features.schema().value_counts().iter().sum::<usize>(),
+        prepared.candidates.len() * (features.classes().count() + 1),
+    ];
+    if [&answers.tags, &answers.properties, &answers.pairs].map(Vec::len) != expected {
+        return Err(Error::Teacher("its labels do not fit the notes as this version splits them".into()));
+    }
+    Ok((prepared, answers))
+}
+
+fn names(schema: &Schema) -> Vec<String> {
+    let labels = schema.labels.iter().map(|label| format!("the label {:?}", label.name));
+    let types = schema.types.iter().map(|name| format!("the type {name:?}"));
+    labels
+        .chain(types)
+        .chain(schema.properties.iter().map(|property| format!("the property {:?}", property.name)))
+        .collect()
 }

@@ -52,6 +52,10 @@ pub enum StageName {
     Relations,
     /// The same again from the best epoch, with the held-out documents too.
     Refitting,
+    /// Training without one fold of a cross-validation, counted from 1.
+    Fold(usize),
+    /// The teachers label the unlabelled notes. Each note is a step.
+    Labelling,
 }
 
 impl fmt::Display for StageName {
@@ -60,6 +64,8 @@ impl fmt::Display for StageName {
             Self::Pretraining => "pre-training",
             Self::Relations => "training",
             Self::Refitting => "refitting",
+            Self::Fold(number) => return write!(f, "fold {number}"),
+            Self::Labelling => "labelling",
         })
     }
 }
@@ -74,9 +80,15 @@ pub struct Record {
     pub training_documents: usize,
     /// The documents that chose the epoch and the threshold.
     pub validation_documents: usize,
+    /// The folds, if it was a cross-validation. Then every document counts for both.
+    #[serde(default)]
+    pub folds: usize,
+    /// The unlabelled notes that teachers labelled.
+    #[serde(default)]
+    pub taught_documents: usize,
     /// The tokens of labelled and unlabelled text together.
     pub tokens: usize,
-    /// The words in the vocabulary.
+    /// The words in the vocabulary. 0 with a pretrained encoder, which brings its own.
     pub words: usize,
     /// The epochs of relation training.
     pub epochs: Vec<Epoch>,

@@ -2,7 +2,7 @@
 
 use candle_core::Tensor;
 use rand::seq::{IndexedRandom, SliceRandom};
-use tlink_model::{Batch, Network, Parameters, Stream};
+use tlink_model::{Batch, Network, Parameters, Pass, Stream};
 use tlink_pipeline::{Examples, Features, Prepared, WORDS, map_shards};
 
 use crate::Result;
@@ -71,9 +71,10 @@ impl Relations<'_> {
         let prior = Tensor::new(prior, device)?;
         let steps = map_shards(self.examples, chosen, device, |shard, examples, batch| {
             let tokens = batch.lengths.iter().sum();
-            let pass = self.network.pass(batch, stream.numbered(shard as u64))?;
+            let mut pass = Pass::training(self.network.parameters(), stream.numbered(shard as u64));
+            let logits = self.network.logits(&mut pass, &batch)?;
             let classes = Tensor::from_iter(examples.iter().map(|&example| self.classes[example]), device)?;
-            let mean = candle_nn::loss::cross_entropy(&pass.logits.broadcast_add(&prior)?, &classes)?;
+            let mean = candle_nn::loss::cross_entropy(&logits.broadcast_add(&prior)?, &classes)?;
             let loss = (mean * (examples.len() as f64 / count as f64))?;
             let mut gradients = pass.gradients(&loss)?;
             gradients.retain(|(name, _)| !(self.fixed_words && name == WORDS));
@@ -95,11 +96,6 @@ impl Objective for Relations<'_> {
 
     fn step(&self, chosen: &mut [usize], stream: Stream) -> Result<Step> {
         let count = chosen.len();
-        // Side by side, so that a thread that finishes its slice of one loss early has the other to go on with.
-        let (relations, words) = rayon::join(
-            || self.relation_loss(chosen, stream.named("dropout")),
-            || self.skip_gram.map(|(corpus, parameters)| corpus.sample(parameters, count, stream.named("skip-gram"))),
-        );
-        Ok([relations?].into_iter().chain(words.transpose()?).sum())
+        crate::skip_gram::beside(self.skip_gram, count, stream, || self.relation_loss(chosen, stream.named("dropout")))
     }
 }

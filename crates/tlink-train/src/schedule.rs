@@ -7,6 +7,9 @@ use crate::Reach;
 /// From this many candidates a corpus takes the recipe's `large_corpus` values. THYME has 400,000 and E3C 20,000.
 const LARGE: usize = 100_000;
 
+/// The same in passages of 100 tokens. THYME has 3,000 and E3C 200.
+const MANY_PASSAGES: usize = 2000;
+
 /// A network learns little in its first thousand steps, and a few validation documents are too noisy to show it
 /// starting to. No epoch is kept before about this many.
 const STEPS: usize = 1700;
@@ -18,6 +21,10 @@ pub(crate) struct Plan {
     pub rate: f64,
     /// Whether the rate falls in a straight line, to zero after `max_epochs`.
     pub decay: bool,
+    /// The share of the steps over which a rate that will fall first rises from zero.
+    pub warm_up: f64,
+    pub pretrained_rate: f64,
+    pub folds: usize,
     pub negatives: usize,
     pub averaging: f64,
     pub min_epochs: usize,
@@ -47,7 +54,6 @@ impl Plan {
         let min_epochs = *schedule.min_epochs.get_or_insert((STEPS / examples.div_ceil(batch).max(1)).clamp(3, 40));
         Self {
             batch,
-            decay: false,
             negatives,
             min_epochs,
             rate: *schedule.rate.get_or_insert(0.003),
@@ -56,7 +62,49 @@ impl Plan {
             patience: *schedule.patience.get_or_insert(4),
             refit: *schedule.refit.get_or_insert(0.3),
             held_out: *schedule.held_out.get_or_insert(documents.div_ceil(6).min(200)),
+            ..Self::default()
         }
+    }
+
+    /// The same for a recipe that reads this many passages in an epoch. Its rates fall to zero, so it keeps the last.
+    pub fn for_passages(recipe: &mut Recipe, documents: usize, passages: usize) -> Self {
+        let (pretrained, large) = (!recipe.encoder.model.is_empty(), passages >= MANY_PASSAGES);
+        if large {
+            recipe.schedule = recipe.schedule.or(&recipe.large_corpus);
+        }
+        let schedule = &mut recipe.schedule;
+        let batch = *schedule.batch.get_or_insert(if pretrained { 4 } else { (passages / 128).clamp(4, 16) });
+        let (steps, fewest, most) = if pretrained { (700, 3, 15) } else { (1600, 8, 40) };
+        let epochs = (steps / passages.div_ceil(batch).max(1)).clamp(fewest, most);
+        let max_epochs = *schedule.max_epochs.get_or_insert(epochs);
+        Self {
+            batch,
+            max_epochs,
+            decay: true,
+            warm_up: if pretrained { 0.1 } else { 0.02 },
+            negatives: 0,
+            rate: *schedule.rate.get_or_insert(if pretrained { 0.002 } else { 0.004 }),
+            pretrained_rate: if pretrained { *schedule.pretrained_rate.get_or_insert(4e-5) } else { 0.0 },
+            averaging: *schedule.averaging.get_or_insert(0.0),
+            min_epochs: *schedule.min_epochs.get_or_insert(max_epochs),
+            patience: *schedule.patience.get_or_insert(4),
+            refit: *schedule.refit.get_or_insert(0.25),
+            folds: *schedule.folds.get_or_insert(if pretrained || large { 0 } else { 3 }),
+            held_out: *schedule.held_out.get_or_insert(documents.div_ceil(6).min(200)),
+        }
+    }
+
+    /// The rates for a step, counted from 0, when an epoch has `steps`: the usual one, and a pretrained encoder's.
+    pub fn rates(&self, step: u64, steps: usize) -> [f64; 2] {
+        let all = (steps * self.max_epochs) as f64;
+        let share = (1.0 - step as f64 / all).min((step + 1) as f64 / (self.warm_up * all));
+        [self.rate, self.pretrained_rate].map(|rate| if self.decay { rate * share } else { rate })
+    }
+
+    /// The plan that follows this one for some epochs. A rate that has fallen starts again from part of the way down.
+    pub fn refitting(self, epochs: usize) -> Self {
+        let share = if self.decay { (2.0 * self.refit).min(1.0) } else { 1.0 };
+        Self { rate: self.rate * share, pretrained_rate: self.pretrained_rate * share, ..self.lasting(epochs) }
     }
 
     /// A fixed number of epochs, with nothing else changed.

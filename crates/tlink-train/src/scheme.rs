@@ -7,7 +7,7 @@ use tlink_candidates::{Candidate, Note};
 use tlink_document::{Document, Relation};
 use tlink_eval::{Counts, Measure};
 use tlink_pipeline::recipe::TypePair;
-use tlink_pipeline::{Label, Recipe, Schema};
+use tlink_pipeline::{Label, Property, Recipe, Schema};
 
 use crate::{Error, Reach, Result};
 
@@ -19,6 +19,9 @@ const MAX_REACH: usize = 200;
 /// That share is Good and Turing's estimate of what the list would miss in new text.
 const UNSEEN: f64 = 0.03;
 
+/// A property with more values than this is free text, not a choice.
+const MAX_VALUES: usize = 200;
+
 /// The links of a document that the recipe wants, between distinct mentions.
 fn links<'a>(
     recipe: &'a Recipe,
@@ -26,10 +29,12 @@ fn links<'a>(
     note: &'a Note,
 ) -> impl Iterator<Item = (&'a Relation, Candidate)> {
     let indices: HashMap<&str, usize> = document.entities.iter().map(|entity| entity.id.as_str()).zip(0..).collect();
-    let mention = move |id: &str| note.mention_of(*indices.get(id)?);
     let task = &recipe.task;
+    let found =
+        move |&index: &usize| task.entities.is_empty() || task.entities.contains(&document.entities[index].kind);
+    let mention = move |id: &str| note.mention_of(indices.get(id).copied().filter(found)?);
     let wanted = move |link: &&Relation| {
-        (task.kind.is_empty() || link.kind == task.kind)
+        (task.kind.is_empty() || link.kind == task.kind || task.other_kinds.contains(&link.kind))
             && task.labels.as_ref().is_none_or(|labels| labels.contains(&link.label))
     };
     document.relations.iter().filter(wanted).filter_map(move |link| {
@@ -67,16 +72,26 @@ pub(crate) fn learn(recipe: &mut Recipe, documents: &[Document], notes: &[Note])
     if evidence.is_empty() {
         return Err(no_links(recipe, documents));
     }
+    if given.reads_passages() {
+        // Only what can be linked or has to be found is marked in a passage.
+        let linked: HashSet<&str> =
+            evidence.values().flat_map(|label| &label.types).flat_map(|&(a, b)| [a, b]).collect();
+        types.retain(|kind| linked.contains(kind.as_str()) || given.task.entities.contains(kind));
+    }
     let labels = evidence.into_iter().map(|((kind, name), evidence)| {
         let mut label = Label::default();
         (label.kind, label.name) = (kind.into(), name.into());
         let mostly_symmetric = 2 * evidence.symmetric > evidence.types.len();
         label.undirected = given.task.undirected.as_ref().map_or(mostly_symmetric, |names| names.contains(&label.name));
-        label.pairs = given.candidates.pairs.clone().unwrap_or_else(|| type_pairs(&evidence.types));
+        label.pairs = given.candidates.pairs.clone().unwrap_or_else(|| {
+            // A passage is read whatever its pairs are, so the network may as well judge them all.
+            if given.reads_passages() { vec![TypePair::default()] } else { type_pairs(&evidence.types) }
+        });
         label
     });
     let mut schema = Schema::default();
     (schema.labels, schema.types) = (labels.collect(), types.into_iter().cloned().collect());
+    schema.properties = properties(&given, &schema.types, documents)?;
 
     let names = |keep: fn(&&Label) -> bool| schema.labels.iter().filter(keep).map(|label| label.name.clone()).collect();
     recipe.task.labels.get_or_insert_with(|| names(|_| true));
@@ -84,6 +99,28 @@ pub(crate) fn learn(recipe: &mut Recipe, documents: &[Document], notes: &[Note])
     recipe.candidates.max_tokens.get_or_insert_with(|| covering(distances).min(MAX_REACH));
     recipe.candidates.max_sentences.get_or_insert_with(|| covering(boundaries));
     Ok(schema)
+}
+
+/// The recipe's properties, for each type of entity that has them.
+fn properties(recipe: &Recipe, types: &[String], documents: &[Document]) -> Result<Vec<Property>> {
+    let mut seen: BTreeMap<(&String, &String), BTreeSet<&str>> = BTreeMap::new();
+    for entity in documents.iter().flat_map(|document| &document.entities).filter(|own| types.contains(&own.kind)) {
+        for name in &recipe.task.properties {
+            if let Some(value) = entity.properties.get(name).filter(|value| !value.is_empty()) {
+                seen.entry((&entity.kind, name)).or_default().insert(value);
+            }
+        }
+    }
+    let property = |((kind, name), values): ((&String, &String), BTreeSet<&str>)| {
+        if values.len() > MAX_VALUES {
+            return Err(Error::NoLinks(format!("{name} has more than {MAX_VALUES} values; see task.properties")));
+        }
+        let mut property = Property::default();
+        (property.kind, property.name) = (kind.clone(), name.clone());
+        property.values = values.into_iter().map(str::to_owned).collect();
+        Ok(property)
+    };
+    seen.into_iter().map(property).collect()
 }
 
 fn covering(mut values: Vec<usize>) -> usize {
@@ -130,11 +167,36 @@ fn no_links(recipe: &Recipe, documents: &[Document]) -> Error {
                 recipe.name, recipe.task.kind
             )
         }
+        None if !present.is_empty() && !recipe.task.kind.is_empty() => format!(
+            "recipe {} learns links of the kind {} between {}, and the {count} documents have none; set task.kind \
+             (empty for all) and task.entities to what they have",
+            recipe.name,
+            recipe.task.kind,
+            if recipe.task.entities.is_empty() { "entities".into() } else { format!("{:?}", recipe.task.entities) },
+        ),
         _ => format!("the {count} documents have no links between two entities"),
     })
 }
 
-/// The class of each candidate: 0 for no link. Of two labels on one pair, the first in the schema is learned.
+/// The label of each pair that has a link. Of two labels on one pair, the first in the schema is learned.
+pub(crate) fn gold(recipe: &Recipe, schema: &Schema, document: &Document, note: &Note) -> HashMap<Candidate, usize> {
+    let mut gold: HashMap<Candidate, usize> = HashMap::new();
+    for (link, candidate) in links(recipe, document, note) {
+        let Ok(index) =
+            schema.labels.binary_search_by_key(&(&link.kind, &link.label), |label| (&label.kind, &label.name))
+        else {
+            continue;
+        };
+        for candidate in
+            [candidate, candidate.reversed()].into_iter().take(1 + usize::from(schema.labels[index].undirected))
+        {
+            gold.entry(candidate).and_modify(|known| *known = index.min(*known)).or_insert(index);
+        }
+    }
+    gold
+}
+
+/// For each candidate, 0 if it has no link, or else one more than the index of its label.
 pub(crate) fn classes(
     recipe: &Recipe,
     schema: &Schema,
@@ -142,21 +204,8 @@ pub(crate) fn classes(
     note: &Note,
     candidates: &[Candidate],
 ) -> Vec<u32> {
-    let mut gold: HashMap<Candidate, u32> = HashMap::new();
-    for (link, candidate) in links(recipe, document, note) {
-        let Ok(index) =
-            schema.labels.binary_search_by_key(&(&link.kind, &link.label), |label| (&label.kind, &label.name))
-        else {
-            continue;
-        };
-        let class = index as u32 + 1;
-        for candidate in
-            [candidate, candidate.reversed()].into_iter().take(1 + usize::from(schema.labels[index].undirected))
-        {
-            gold.entry(candidate).and_modify(|known| *known = class.min(*known)).or_insert(class);
-        }
-    }
-    candidates.iter().map(|candidate| gold.get(candidate).copied().unwrap_or(0)).collect()
+    let gold = gold(recipe, schema, document, note);
+    candidates.iter().map(|candidate| gold.get(candidate).map_or(0, |&label| label as u32 + 1)).collect()
 }
 
 /// How a recipe's links are scored.
@@ -170,7 +219,7 @@ pub fn measure(recipe: &Recipe) -> Measure {
 
 /// What a recipe's candidates cover in some documents. Its `"auto"` values are learned from the same documents.
 pub fn reach(recipe: &Recipe, documents: &[Document]) -> Result<Reach> {
-    let (mut recipe, notes) = (recipe.clone(), Vec::from_par_iter(documents.par_iter().map(Note::new)));
+    let (mut recipe, notes) = (recipe.clone(), Vec::from_par_iter(documents.par_iter().map(|own| recipe.note(own))));
     let schema = learn(&mut recipe, documents, &notes)?;
     let each = documents.par_iter().zip(&notes).map(|(document, note)| {
         let candidates = schema.candidates(&recipe, document, note)?;

@@ -63,7 +63,7 @@ impl Corpus {
     }
 
     /// The loss on `count` places drawn from the whole text, with its gradient times the recipe's λ.
-    pub fn sample(&self, parameters: &Parameters, count: usize, stream: Stream) -> Result<Step> {
+    fn sample(&self, parameters: &Parameters, count: usize, stream: Stream) -> Result<Step> {
         let mut generator = stream.generator();
         let drawn = std::iter::repeat_with(|| generator.random_range(0..self.words.len() as u64) as usize);
         self.loss(
@@ -106,6 +106,20 @@ impl Corpus {
             self.words[place + 1..].iter().take(window).take_while(in_note).map(move |word| word + right_offset);
         left.chain(right).map(|class| Target { class, weight: 1.0 })
     }
+}
+
+/// Another loss, with the skip-gram loss on some places if that goes on (Leeuwenberg and Moens, equation 5).
+///
+/// They run side by side, so that a thread that finishes its slice of one early has the other to go on with.
+pub(crate) fn beside(
+    skip_gram: Option<(&Corpus, &Parameters)>,
+    places: usize,
+    stream: Stream,
+    other: impl FnOnce() -> Result<Step> + Send,
+) -> Result<Step> {
+    let words = || skip_gram.map(|(corpus, parameters)| corpus.sample(parameters, places, stream.named("skip-gram")));
+    let (other, words) = rayon::join(other, words);
+    Ok([other?].into_iter().chain(words.transpose()?).sum())
 }
 
 /// The stage that trains the word table alone. Its examples are words, not places, so its cost follows the

@@ -3,19 +3,20 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use candle_core::DType;
 use tlink_document::Document;
 use tlink_model::Parameters;
-use tlink_pipeline::{Device, Model, Recipe, Schema};
+use tlink_pipeline::{Device, Model, Recipe};
+use tlink_text::Vocabulary;
 
 use crate::checkpoint::{Checkpoint, Fingerprint};
 use crate::learner::Learner;
+use crate::learning::Learning;
 use crate::material::Material;
-use crate::relations::{Candidates, Relations, negative_share};
 use crate::schedule::Plan;
 use crate::skip_gram::{Corpus, Pretraining};
-use crate::stage::{History, Observer, Selection, Stage};
-use crate::validation::Validator;
-use crate::{Error, Progress, Record, Result, StageName, Unlabeled, card, checksum, scheme, splits};
+use crate::stage::{Observer, Stage};
+use crate::{Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum};
 
 /// A training run, set up and then [run](Self::run).
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Training<'a> {
     documents: &'a [Document],
     dev: &'a [Document],
     unlabeled: Option<&'a Unlabeled>,
+    teachers: Vec<&'a Model>,
+    lessons: Option<&'a Lessons>,
     device: Device,
     checkpoints: Option<PathBuf>,
     embeddings: Option<PathBuf>,
@@ -42,7 +45,8 @@ pub struct Trained {
 impl<'a> Training<'a> {
     /// Training on these documents, on the CPU, with no checkpoints.
     pub fn new(recipe: Recipe, documents: &'a [Document]) -> Self {
-        Self { recipe, documents, dev: &[], unlabeled: None, device: Device::Cpu, checkpoints: None, embeddings: None }
+        let (dev, unlabeled, teachers, lessons, device, checkpoints, embeddings) = Default::default();
+        Self { recipe, documents, dev, unlabeled, teachers, lessons, device, checkpoints, embeddings }
     }
 
     /// Validates on these documents, whose text is not trained on. With none, some training documents are held out.
@@ -53,6 +57,20 @@ impl<'a> Training<'a> {
     /// Adds text for the vocabulary and the skip-gram loss.
     pub fn unlabeled(self, unlabeled: &'a Unlabeled) -> Self {
         Self { unlabeled: Some(unlabeled), ..self }
+    }
+
+    /// Has a model label the unlabelled text, and learns from its probabilities too. Several teachers give their mean.
+    ///
+    /// The student takes the teachers' labels, properties and candidates.
+    pub fn teacher(mut self, teacher: &'a Model) -> Self {
+        self.teachers.push(teacher);
+        self
+    }
+
+    /// The same with labels that teachers gave earlier.
+    #[doc(hidden)]
+    pub fn lessons(self, lessons: &'a Lessons) -> Self {
+        Self { lessons: Some(lessons), ..self }
     }
 
     /// Chooses the device.
@@ -83,11 +101,21 @@ impl<'a> Training<'a> {
     /// Trains, and tells `observe` how it goes. If that returns `Break`, the result is [`Error::Stopped`].
     pub fn run_with(&self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
         self.recipe.check()?;
-        let material =
-            Material::new(self.recipe.clone(), self.documents, self.dev, self.unlabeled, &self.device.open()?)?;
-        let Material { features, network, prepared, classes, reach, tokens, corpus } = &material;
-        let mut recipe = features.recipe().clone();
-        let plan = Plan::choose(&mut recipe, self.documents.len(), reach);
+        let (device, none) = (self.device.open()?, Unlabeled::default());
+        let unlabeled = self.unlabeled.unwrap_or(&none);
+        let labelled = self.label(unlabeled, &mut observe)?;
+        let lessons = labelled.as_ref().or(self.lessons);
+        let mut material = Material::new(self.recipe.clone(), self.documents, unlabeled, lessons, &device)?;
+
+        let (mut recipe, count) = (material.features.recipe().clone(), self.documents.len());
+        let plan = if recipe.reads_passages() {
+            let all = Vec::from_iter(0..count);
+            Plan::for_passages(&mut recipe, count, material.answered(&all).map(|own| own.0.passages.len()).sum())
+        } else {
+            Plan::choose(&mut recipe, count, &material.reach)
+        };
+        *material.features.schedule_mut() = recipe.schedule.clone();
+        let Material { features, network, reach, corpus, .. } = &material;
         if observe(Progress::Planned { recipe: &recipe, schema: features.schema(), reach }).is_break() {
             return Err(Error::Stopped);
         }
@@ -96,48 +124,37 @@ impl<'a> Training<'a> {
         let labelled = checksum(self.documents);
         let checkpoints = match self.checkpoints.as_deref() {
             Some(folder) => {
-                let given = (recipe.to_toml()?, &labelled, checksum(self.dev), features.vocabulary().to_json());
+                let given = (recipe.to_toml()?, &labelled, checksum(self.dev), features.lexicon().to_json());
                 let inputs = Fingerprint::default().json(&given);
-                Some((folder, corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs))))
+                let inputs = corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs));
+                Some((folder, lessons.iter().fold(inputs, |inputs, lessons| lessons.fingerprint(inputs))))
             }
             None => None,
         };
-        let stages = RelationStages {
-            material: &material,
-            skip_gram: corpus.as_ref().zip(word_level.as_ref()).filter(|_| recipe.skip_gram.weight > 0.0),
-            checkpoints,
-        };
-
-        let (training, validation) = self.split(classes, plan.held_out);
-        let document = |i: usize| self.documents.get(i).unwrap_or_else(|| &self.dev[i - self.documents.len()]);
-        let validator = Validator {
-            features,
-            measure: scheme::measure(&recipe),
-            documents: validation.iter().map(|&i| (document(i), &prepared[i])).collect(),
-            threshold: recipe.schedule.threshold,
-        };
-        let history = stages.run(StageName::Relations, plan, &training, Some(&validator), &mut observe)?;
-        let all = Vec::from_iter(0..self.documents.len());
-        let refit_epochs = if training == all { 0 } else { (plan.refit * history.best_epoch as f64).round() as usize };
-        if refit_epochs > 0 {
-            stages.run(StageName::Refitting, plan.lasting(refit_epochs), &all, None, &mut observe)?;
+        let skip_gram = corpus.as_ref().zip(word_level.as_ref()).filter(|_| recipe.skip_gram.weight > 0.0);
+        let learning = Learning { material: &material, documents: self.documents, plan, skip_gram, checkpoints };
+        let (mut record, validated_on_training) = learning.run(self.dev, &mut observe)?;
+        // Then the model predicts the same before it is saved as after.
+        for (_, value) in network.parameters().iter().filter(|_| recipe.half_precision) {
+            value.set(&value.detach().to_dtype(DType::F16)?.to_dtype(DType::F32)?)?;
         }
 
-        let mut record = Record {
-            reach: *reach,
-            training_documents: training.len(),
-            validation_documents: validation.len(),
-            tokens: *tokens,
-            words: features.vocabulary().len(),
-            epochs: history.epochs,
-            best_epoch: history.best_epoch,
-            refit_epochs,
-            warnings: Vec::new(),
-        };
-        record.warnings = self.warnings(&record, features.schema(), training == validation);
-        recipe.schedule.threshold = record.validation().map(|validation| validation.threshold);
-        let card = card::write(&recipe, features.schema(), &record, &labelled);
-        Ok(Trained { model: Model::assemble(material.features, recipe, material.network, card), record })
+        (record.reach, record.tokens, record.taught_documents) = (*reach, material.tokens, material.taught());
+        record.words = features.lexicon().vocabulary().map_or(0, Vocabulary::len);
+        record.warnings = self.warnings(&record, &material, validated_on_training);
+        let Material { mut features, network, .. } = material;
+        features.schedule_mut().threshold = record.validation().map(|validation| validation.threshold);
+        let card = card::write(features.recipe(), features.schema(), &record, &labelled);
+        Ok(Trained { model: Model::assemble(features, network, card), record })
+    }
+
+    /// What the teachers, if any, say of the unlabelled text.
+    fn label(&self, unlabeled: &Unlabeled, observe: &mut Observer) -> Result<Option<Lessons>> {
+        if self.recipe.task.entities.is_empty() && (self.lessons.is_some() || !self.teachers.is_empty()) {
+            return Err(Error::Teacher("the student's recipe must find entities, as `end-to-end` does".into()));
+        }
+        let label = || Lessons::label(&self.teachers, unlabeled, self.checkpoints.as_deref(), observe);
+        (!self.teachers.is_empty()).then(label).transpose()
     }
 
     /// Trains the word table in place, and returns it with the skip-gram's output layer.
@@ -165,19 +182,8 @@ impl<'a> Training<'a> {
         Ok(parameters)
     }
 
-    /// The indices of the documents to train on and to validate on. The development set's follow the others'.
-    fn split(&self, classes: &[Vec<u32>], held_out: usize) -> (Vec<usize>, Vec<usize>) {
-        let count = self.documents.len();
-        if !self.dev.is_empty() {
-            return ((0..count).collect(), (count..count + self.dev.len()).collect());
-        }
-        let has_links: Vec<bool> = classes.iter().map(|classes| classes.iter().any(|&class| class > 0)).collect();
-        let held = splits::hold_out(&has_links, held_out, self.recipe.seed);
-        let (validation, training): (Vec<usize>, Vec<usize>) = (0..count).partition(|&i| held[i]);
-        if validation.is_empty() { (training.clone(), training) } else { (training, validation) }
-    }
-
-    fn warnings(&self, record: &Record, schema: &Schema, validated_on_training: bool) -> Vec<String> {
+    fn warnings(&self, record: &Record, material: &Material, validated_on_training: bool) -> Vec<String> {
+        let schema = material.features.schema();
         let counts = record.validation().copied().unwrap_or_default().counts;
         let lopsided = self.dev.is_empty() && record.validation_documents > record.training_documents;
         let cases = [
@@ -198,56 +204,7 @@ impl<'a> Training<'a> {
         let named = [&self.recipe.task.labels, &self.recipe.task.undirected].into_iter().flatten().flatten();
         let unknown = named.filter(|name| schema.labels.iter().all(|label| label.name != **name));
         let unknown = unknown.map(|name| format!("the recipe names the label {name:?}, which no training link has"));
-        cases.into_iter().filter(|case| case.0).map(|case| case.1.to_owned()).chain(unknown).collect()
-    }
-}
-
-/// What the two stages that learn relations have in common.
-struct RelationStages<'a> {
-    material: &'a Material,
-    skip_gram: Option<(&'a Corpus, &'a Parameters)>,
-    /// The folder, and all that the stages depend on besides their starting weights.
-    checkpoints: Option<(&'a Path, Fingerprint)>,
-}
-
-impl RelationStages<'_> {
-    /// Trains on these documents, and leaves the best epoch's weights in the network.
-    fn run(
-        &self,
-        name: StageName,
-        plan: Plan,
-        documents: &[usize],
-        validator: Option<&Validator>,
-        observe: &mut Observer,
-    ) -> Result<History> {
-        let Material { features, network, prepared, classes, .. } = self.material;
-        let examples = Candidates::new(features, documents.iter().map(|&i| &prepared[i]).collect());
-        let classes: Vec<u32> = documents.iter().flat_map(|&i| &classes[i]).copied().collect();
-        let objective = Relations {
-            network,
-            examples: &examples,
-            classes: &classes,
-            negative_share: negative_share(&classes, plan.negatives),
-            fixed_words: features.recipe().input.fixed_words,
-            skip_gram: self.skip_gram,
-        };
-        let learner = Learner::new([network.parameters()].into_iter().chain(self.skip_gram.map(|parts| parts.1)))?;
-        let checkpoint = self
-            .checkpoints
-            .as_ref()
-            .map(|(folder, inputs)| Checkpoint::new(folder, name, inputs.clone().parameters(&learner.parameters)?));
-        let best = network.parameters().duplicate()?;
-        let stage = Stage {
-            name,
-            seed: features.recipe().seed,
-            plan,
-            objective: &objective,
-            learner,
-            selection: Some(Selection { validator, mean: best.duplicate()?, best: best.clone() }),
-            checkpoint: checkpoint.transpose()?,
-        };
-        let history = stage.run(observe)?;
-        network.parameters().assign(&best)?;
-        Ok(history)
+        let untaught = material.untaught.iter().map(|what| format!("the teacher lacks {what}, so the model does too"));
+        cases.into_iter().filter(|case| case.0).map(|case| case.1.to_owned()).chain(unknown).chain(untaught).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Text for the vocabulary and the skip-gram loss, at four bytes a token.
+//! Text for the vocabulary, the skip-gram loss and teachers.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -13,6 +13,7 @@ pub struct Unlabeled {
     spellings: HashMap<String, u32>,
     counts: Vec<u64>,
     texts: Vec<Vec<u32>>,
+    originals: Vec<String>,
 }
 
 impl Unlabeled {
@@ -22,6 +23,7 @@ impl Unlabeled {
             let split: Vec<_> = texts.par_iter().map(|text| tokenize(text.as_ref())).collect();
             texts.iter().zip(split).for_each(|(text, tokens)| self.add(text.as_ref(), &tokens));
         }
+        self.originals.extend(texts.iter().map(|text| text.as_ref().to_owned()));
     }
 
     /// The number of notes.
@@ -37,6 +39,11 @@ impl Unlabeled {
     /// Every spelling and how often it occurs, in no particular order.
     pub fn spellings(&self) -> impl Iterator<Item = (&str, u64)> {
         self.spellings.iter().map(|(spelling, &number)| (spelling.as_str(), self.counts[number as usize]))
+    }
+
+    /// The notes that [`extend`](Self::extend) was given.
+    pub(crate) fn originals(&self) -> &[String] {
+        &self.originals
     }
 
     pub(crate) fn add(&mut self, text: &str, tokens: &[Token]) {

@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 use tlink_document::Document;
-use tlink_eval::{Counts, Measure};
+use tlink_eval::Counts;
 use tlink_model::{Network, Parameters};
-use tlink_pipeline::{Features, Prepared};
+use tlink_pipeline::{Features, Model, Options};
 
-use crate::{Result, Validation};
+use crate::{Result, Validation, scheme};
 
 const THRESHOLDS: [f64; 16] = [0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 /// On a few documents F1 jumps about from one threshold to the next, so each is judged with this many on either side.
@@ -15,30 +15,52 @@ const SMOOTHING: usize = 2;
 const TRUSTED_LINKS: f64 = 300.0;
 
 pub(crate) struct Validator<'a> {
-    pub features: &'a Features,
-    pub measure: Measure,
-    pub documents: Vec<(&'a Document, &'a Prepared)>,
-    /// The recipe's threshold, if it has one.
-    pub threshold: Option<f64>,
+    features: &'a Features,
+    documents: Vec<&'a Document>,
 }
 
-impl Validator<'_> {
+impl<'a> Validator<'a> {
+    pub fn new(features: &'a Features, documents: impl IntoIterator<Item = &'a Document>) -> Self {
+        Self { features, documents: documents.into_iter().collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.documents.len()
+    }
+
     pub fn validate(&self, weights: &Parameters) -> Result<Validation> {
+        Ok(self.choose(&self.counts(weights)?))
+    }
+
+    /// For each document, its counts at each threshold. A model that finds entities is not given them.
+    pub fn counts(&self, weights: &Parameters) -> Result<Vec<Vec<Counts>>> {
         let network = Network::new(self.features.architecture(), weights.clone())?;
-        let thresholds = if self.threshold.is_some() { self.threshold.as_slice() } else { &THRESHOLDS };
-        let each = self.documents.par_iter().map(|&(document, prepared)| {
-            let scored = self.features.score(&network, document, prepared)?;
-            let mut predicted = Document::default();
-            predicted.entities.clone_from(&document.entities);
-            let counts = thresholds.iter().map(|&threshold| {
-                predicted.relations = self.features.links(document, prepared, &scored, threshold);
-                self.measure.score(document, &predicted).total()
+        let model = Model::assemble(self.features.clone(), network, String::new());
+        let (measure, mut options) = (scheme::measure(model.recipe()), Options::default());
+        (options.find_entities, options.threshold) = (model.finds_entities(), Some(self.thresholds()[0]));
+        let each = self.documents.par_iter().map(|&document| {
+            let mut predicted = document.clone();
+            predicted.entities.retain(|_| !options.find_entities);
+            model.annotate(&mut predicted, &options)?;
+            let counts = self.thresholds().iter().map(|&threshold| {
+                predicted.relations.retain(|link| link.score.is_some_and(|score| f64::from(score) >= threshold));
+                measure.score(document, &predicted).total()
             });
             Ok(counts.collect())
         });
-        let each: Vec<Vec<Counts>> = each.collect::<Result<_>>()?;
-        let counts: Vec<Counts> = (0..thresholds.len()).map(|i| each.iter().map(|counts| counts[i]).sum()).collect();
-        Ok(best(thresholds, &counts))
+        each.collect()
+    }
+
+    /// The best threshold for the documents that have these counts.
+    pub fn choose(&self, documents: &[Vec<Counts>]) -> Validation {
+        let total = |i: usize| documents.iter().map(|counts| counts[i]).sum();
+        best(self.thresholds(), &Vec::from_iter((0..self.thresholds().len()).map(total)))
+    }
+
+    /// In rising order: the recipe's own, or those to choose from.
+    fn thresholds(&self) -> &[f64] {
+        let given = &self.features.recipe().schedule.threshold;
+        if given.is_some() { given.as_slice() } else { &THRESHOLDS }
     }
 }
 

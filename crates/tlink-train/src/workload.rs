@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use tlink_model::{Batch, Network, Parameters, Stream};
-use tlink_pipeline::{Device, Examples, Features, Label, Recipe, Schema, probabilities};
+use tlink_pipeline::{Device, Examples, Features, Label, Lexicon, Recipe, Schema, classify};
 use tlink_text::{Vocabulary, WordCounts};
 
 use crate::Result;
@@ -32,7 +32,7 @@ impl Workload {
         let (mut schema, settings) = (Schema::default(), recipe.skip_gram.clone());
         schema.labels = vec![Label::default(); classes - 1];
         let mut architecture =
-            Features::new(recipe, schema, Vocabulary::new(&WordCounts::default(), 1))?.architecture();
+            Features::new(recipe, schema, Lexicon::Words(Vocabulary::new(&WordCounts::default(), 1)))?.architecture();
         architecture.tables[0].rows = words;
 
         let (mut generator, tokens, mut all) = (Stream::new(0).generator(), shape.0 * shape.1, Batch::default());
@@ -69,13 +69,13 @@ impl Workload {
             skip_gram: self.skip_gram.as_ref().map(|(corpus, parameters)| (corpus, parameters)),
         };
         let step = objective.step(&mut Vec::from_iter(0..self.classes.len()), Stream::new(self.learner.steps))?;
-        self.learner.update(0.001, step.gradients)?;
+        self.learner.update([0.001; 2], step.gradients)?;
         Ok(self.network.device().synchronize()?)
     }
 
     /// The probabilities of every window.
     pub fn predict(&self) -> Result<Vec<f32>> {
-        Ok(probabilities(&self.network, &self.windows, self.classes.len())?)
+        Ok(classify(&self.network, &self.windows, self.classes.len())?)
     }
 
     /// The vector instructions in use, and the floating-point operations of a small product repeated on every thread.

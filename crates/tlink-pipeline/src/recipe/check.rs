@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::{Recipe, Schedule};
+use super::{EncoderKind, Recipe, Schedule};
 use crate::{Error, Result};
 
 type Checked = Result<(), String>;
@@ -23,6 +23,7 @@ impl Recipe {
         within("input.min_count", input.min_count, 1..=1_000_000)?;
         within("input.tag_width", input.tag_width, 0..=1024)?;
         within("input.shape_width", input.shape_width, 0..=1024)?;
+        within("input.affix_width", input.affix_width, 0..=1024)?;
         within("input.type_width", input.type_width, 0..=1024)?;
         within("input.position_width", input.position_width, 0..=1024)?;
         within("encoder.units", encoder.units, 1..=4096)?;
@@ -42,6 +43,7 @@ impl Recipe {
         if input.fixed_words && skip_gram.weight > 0.0 {
             return Err("skip_gram.weight must be 0 with input.fixed_words, since the loss could change nothing".into());
         }
+        self.check_passages()?;
         check_schedule("schedule", &self.schedule)?;
         check_schedule("large_corpus", &self.large_corpus)?;
         self.rules
@@ -49,11 +51,54 @@ impl Recipe {
             .enumerate()
             .try_for_each(|(i, rule)| rule.check().map_err(|why| format!("rule {}: {why}", i + 1)))
     }
+
+    /// A key that the other way of reading would pass over is refused.
+    fn check_passages(&self) -> Checked {
+        let Self { task, input, encoder, .. } = self;
+        within("window.passage", self.window.passage, 0..=10_000)?;
+        within("encoder.layers", encoder.layers, 1..=2)?;
+        within("encoder.pair_width", encoder.pair_width, 1..=4096)?;
+        within("task.inferred", task.inferred, 0.0..=1.0)?;
+        within("dropout.words", self.dropout.words, 0.0..=0.95)?;
+        let for_passages = [
+            ("task.entities", !task.entities.is_empty()),
+            ("task.properties", !task.properties.is_empty()),
+            ("task.inferred", task.inferred > 0.0),
+            ("encoder.model", !encoder.model.is_empty()),
+            ("encoder.layers", encoder.layers > 1),
+            ("dropout.words", self.dropout.words > 0.0),
+            ("schedule.folds", self.schedule.folds.is_some_and(|folds| folds > 0)),
+        ];
+        let for_pairs = [
+            ("encoder.kind", encoder.kind != EncoderKind::Lstm),
+            ("encoder.attention", encoder.attention),
+            ("input.position_width", input.position_width > 0),
+            ("input.position_features", input.position_features),
+            ("schedule.negatives", self.schedule.negatives.is_some_and(|negatives| negatives > 0)),
+        ];
+        if !self.reads_passages() {
+            let unused = for_passages.into_iter().find(|key| key.1);
+            return unused.map_or(Ok(()), |(key, _)| Err(format!("{key} needs window.passage, as in `one-pass`")));
+        }
+        if let Some((key, _)) = for_pairs.into_iter().find(|key| key.1) {
+            return Err(format!("this value of {key} needs a window for each pair, and window.passage is set"));
+        }
+        if !encoder.bidirectional {
+            return Err("window.passage needs encoder.bidirectional".into());
+        }
+        if !task.entities.is_empty() && encoder.layers == 1 && encoder.model.is_empty() {
+            return Err("task.entities needs encoder.layers = 2 or encoder.model, as in `end-to-end`".into());
+        }
+        within("with window.passage, input.type_width", input.type_width, 1..=1024)?;
+        within("with window.passage, input.shape_width", input.shape_width, 1..=1024)
+    }
 }
 
 fn check_schedule(table: &str, schedule: &Schedule) -> Checked {
     within(format_args!("{table}.batch"), schedule.batch, 1..=65_536)?;
     within(format_args!("{table}.rate"), schedule.rate, 1e-8..=1.0)?;
+    within(format_args!("{table}.pretrained_rate"), schedule.pretrained_rate, 0.0..=1.0)?;
+    within(format_args!("{table}.folds"), schedule.folds.filter(|&folds| folds > 0), 2..=100)?;
     within(format_args!("{table}.negatives"), schedule.negatives, 0..=1_000_000)?;
     within(format_args!("{table}.averaging"), schedule.averaging, 0.0..=1000.0)?;
     within(format_args!("{table}.min_epochs"), schedule.min_epochs, 0..=100_000)?;

@@ -21,7 +21,10 @@ const BUILT_IN: &[(&str, &str)] = &built_in![
     "labda",
     "labda-no-position",
     "labda-plus",
-    "relations"
+    "relations",
+    "one-pass",
+    "transformer",
+    "end-to-end"
 ];
 
 /// Longer than any honest chain of `extends`, so reaching it means a loop.
@@ -69,6 +72,12 @@ impl Recipe {
         toml::to_string(self).map_err(|error| Error::recipe(&self.name, error))
     }
 
+    /// A recipe that [`to_toml`](Self::to_toml) wrote.
+    pub(crate) fn from_toml(text: &str, place: &Path) -> Result<Self> {
+        let table = text.parse().map_err(|error| Error::recipe(place.display(), error))?;
+        Self::from_table(Value::Table(table), &place.display().to_string())
+    }
+
     fn from_table(table: Value, place: &str) -> Result<Self> {
         let recipe: Self = table.try_into().map_err(|error| Error::recipe(place, explain(error.message())))?;
         recipe.check().map_err(|error| match error {
@@ -111,6 +120,11 @@ fn read(source: &Path, folder: &Path, depth: usize) -> Result<Value> {
     table.entry("name").or_insert_with(|| path.file_stem().unwrap_or_default().to_string_lossy().as_ref().into());
     if !own.input.vectors.as_os_str().is_empty() {
         table["input"]["vectors"] = folder.join(&own.input.vectors).to_string_lossy().as_ref().into();
+    }
+    // A name on the hub is not a path, so only a folder that is there counts as one.
+    let encoder = folder.join(&own.encoder.model);
+    if !own.encoder.model.is_empty() && !folder.as_os_str().is_empty() && encoder.is_dir() {
+        table["encoder"]["model"] = encoder.to_string_lossy().as_ref().into();
     }
     merge(&mut whole, Value::Table(table));
     Ok(whole)

@@ -43,11 +43,13 @@ table! {
         name: String = String::new(),
         /// The root of every random choice.
         seed: u64 = 1,
+        /// Whether the weights are stored in 16 bits, which halves the model's size.
+        half_precision: bool = false,
         /// What to learn.
         task: Task = Task::default(),
         /// Which pairs to classify.
         candidates: Candidates = Candidates::default(),
-        /// What the network reads for a pair.
+        /// What the network reads at a time.
         window: Window = Window::default(),
         /// What it knows of each token.
         input: Input = Input::default(),
@@ -71,6 +73,8 @@ table! {
     Task {
         /// The family of links, such as `TLINK`. Empty for all.
         kind: String = String::new(),
+        /// Other families to learn, such as `ALINK`. Validation does not score them.
+        other_kinds: Vec<String> = Vec::new(),
         /// The labels. `"auto"`: all in the corpus.
         #[serde(with = "auto")]
         labels: Option<Vec<String>> = None,
@@ -79,6 +83,14 @@ table! {
         undirected: Option<Vec<String>> = None,
         /// When a link counts as right.
         scorer: Scorer = Scorer::Exact,
+        /// Whether a link is refused if it contradicts likelier ones.
+        consistent: bool = false,
+        /// For passages: the probability to learn for a link that is not annotated but follows from those that are.
+        inferred: f64 = 0.0,
+        /// For passages: the types of entity to find in raw text.
+        entities: Vec<String> = Vec::new(),
+        /// For passages: the properties of entities to predict.
+        properties: Vec<String> = Vec::new(),
     }
 }
 
@@ -112,8 +124,10 @@ table! {
 }
 
 table! {
-    /// The tokens that the network reads for a pair.
+    /// The tokens that the network reads at a time.
     Window {
+        /// The tokens in a passage, which is read once for all the pairs that start in it. 0 for a window to each pair.
+        passage: usize = 0,
         /// How the two entities are shown.
         arguments: Arguments = Arguments::Tagged,
         /// The tokens before the first and after the second.
@@ -138,6 +152,8 @@ table! {
         tag_width: usize = 0,
         /// The width of the vectors for a word's shape: capitals, digits and length.
         shape_width: usize = 0,
+        /// The width of the vectors for each of a word's four hashed prefixes and suffixes.
+        affix_width: usize = 0,
         /// The width of the vectors for the type of the entity that a token is in.
         type_width: usize = 0,
         /// The width of each of the two tables of distances to the arguments.
@@ -154,6 +170,8 @@ table! {
         input: f64 = 0.5,
         /// In the encoder's output.
         output: f64 = 0.5,
+        /// For passages: the words that are read as UNK.
+        words: f64 = 0.0,
     }
 }
 
@@ -174,12 +192,15 @@ table! {
 table! {
     /// The steps of training, and when they stop.
     Schedule {
-        /// The candidates in a step, and the skip-gram words too.
+        /// The candidates or passages in a step.
         #[serde(with = "auto")]
         batch: Option<usize> = None,
         /// Adam's learning rate.
         #[serde(with = "auto")]
         rate: Option<f64> = None,
+        /// For passages: the rate for the weights of `encoder.model`.
+        #[serde(with = "auto")]
+        pretrained_rate: Option<f64> = None,
         /// The most negative candidates that an epoch draws for each positive one. 0 for all.
         #[serde(with = "auto")]
         negatives: Option<usize> = None,
@@ -195,6 +216,10 @@ table! {
         /// Training stops after this many epochs with no better validation score.
         #[serde(with = "auto")]
         patience: Option<usize> = None,
+        /// For passages, with no development set: the folds of the cross-validation that chooses the threshold. 0 to
+        /// hold out documents instead.
+        #[serde(with = "auto")]
+        folds: Option<usize> = None,
         /// The training documents held out for validation, when no development set is given.
         #[serde(with = "auto")]
         held_out: Option<usize> = None,
@@ -208,12 +233,21 @@ table! {
     }
 }
 
+impl Recipe {
+    /// Whether the network reads passages, and not a window for each pair.
+    pub fn reads_passages(&self) -> bool {
+        self.window.passage > 0
+    }
+}
+
 impl Schedule {
     /// This schedule, with its `"auto"` values taken from `other`.
     pub fn or(&self, other: &Self) -> Self {
         Self {
             batch: self.batch.or(other.batch),
             rate: self.rate.or(other.rate),
+            pretrained_rate: self.pretrained_rate.or(other.pretrained_rate),
+            folds: self.folds.or(other.folds),
             negatives: self.negatives.or(other.negatives),
             averaging: self.averaging.or(other.averaging),
             min_epochs: self.min_epochs.or(other.min_epochs),

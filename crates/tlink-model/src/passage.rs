@@ -1,0 +1,118 @@
+//! The layers that read a passage once and answer every question about it.
+//!
+//! The first reading knows nothing of the entities, so it can find them. The second has them marked.
+
+use candle_core::{Result, Tensor};
+use tlink_kernels::{Direction, States, affine, join_pairs, lstm};
+
+use crate::parameters::Blueprint;
+use crate::{Architecture, Batch, Network, Pass};
+
+const FIRST: [(&str, Direction); 2] =
+    [("lstm.first.forward", Direction::Forward), ("lstm.first.backward", Direction::Backward)];
+const SECOND: [(&str, Direction); 2] = [("lstm.forward", Direction::Forward), ("lstm.backward", Direction::Backward)];
+const MARKS: &str = "marks";
+const TAGS: &str = "head.tags";
+const PROPERTIES: &str = "head.properties";
+const ARGUMENTS: &str = "head.arguments";
+const DISTANCES: &str = "head.distances";
+const PAIRS: &str = "head";
+
+/// The sizes of a network that reads passages.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Heads {
+    /// The rows and the width of the table that marks the entities.
+    pub marks: (usize, usize),
+    /// The rows of the table of distances.
+    pub distances: usize,
+    /// The logits for each token. 0 for none.
+    pub tags: usize,
+    /// The logits for each mention. 0 for none.
+    pub properties: usize,
+}
+
+/// The logits of the second reading. Each is `None` if the batch or the network has nothing of the kind.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Linked {
+    /// A row for each of the batch's pairs.
+    pub pairs: Option<Tensor>,
+    /// A row for each of its mentions.
+    pub properties: Option<Tensor>,
+}
+
+impl Heads {
+    pub(crate) fn blueprints(&self, architecture: &Architecture) -> Vec<Blueprint> {
+        let (units, half) = (architecture.encoder.units, architecture.encoder.pair_width);
+        let cells = |names: [(&str, Direction); 2], inputs: usize| {
+            names.map(|(name, _)| Blueprint::layer(name, (units + inputs + 1, 4 * units), units))
+        };
+        let dense = |name, inputs: usize, outputs| Blueprint::layer(name, (inputs + 1, outputs), inputs);
+        let (mut parts, mut states) = (Vec::new(), architecture.embedded());
+        if let Some(transformer) = &architecture.transformer {
+            parts.extend(transformer.blueprints());
+            states += transformer.width();
+        } else if architecture.encoder.layers > 1 {
+            parts.extend(cells(FIRST, states));
+            states = 2 * units;
+        }
+        parts.extend(cells(SECOND, states + self.marks.1));
+        parts.extend([
+            Blueprint::new(MARKS, self.marks, 1.0),
+            dense(TAGS, states, self.tags),
+            dense(PROPERTIES, 2 * units, self.properties),
+            dense(ARGUMENTS, 2 * units, 4 * half),
+            Blueprint::new(DISTANCES, (self.distances, half), 0.1),
+            dense(PAIRS, 2 * half, architecture.classes),
+        ]);
+        parts.retain(|part| part.shape.1 > 0);
+        parts
+    }
+}
+
+impl Network {
+    /// The first reading of some passages: a row for each token. It does not look at the batch's entities.
+    pub fn read(&self, pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
+        let architecture = self.architecture();
+        let rows = self.embed(pass, batch)?;
+        let parts = match &architecture.transformer {
+            Some(transformer) => vec![transformer.encode(pass, &batch.pieces)?, rows],
+            None if architecture.encoder.layers > 1 => both_ways(pass, FIRST, &rows, batch)?,
+            None => return Ok(rows),
+        };
+        pass.dropout(&Tensor::cat(&parts, 1)?, architecture.output_dropout)
+    }
+
+    /// The logits of each token's tag, from the first reading.
+    pub fn tags(&self, pass: &Pass, states: &Tensor) -> Result<Tensor> {
+        affine(states, &pass.weight(TAGS)?)
+    }
+
+    /// The second reading, over the states of the first.
+    pub fn link(&self, pass: &mut Pass, batch: &Batch, states: &Tensor) -> Result<Linked> {
+        let (architecture, mut linked) = (self.architecture(), Linked::default());
+        let Some(heads) = architecture.heads.as_ref().filter(|_| !batch.mentions.is_empty()) else { return Ok(linked) };
+        let marked = Tensor::cat(&[states, &pass.rows(&[(MARKS, &batch.marks)], &[], 0.0)?], 1)?;
+        // Each direction's state is taken where it has read the whole mention.
+        let ends = both_ways(pass, SECOND, &marked, batch)?.into_iter().zip([1, 0]).map(|(states, end)| {
+            states.index_select(&Tensor::from_iter(batch.mentions.iter().map(|rows| rows[end]), self.device())?, 0)
+        });
+        let mentions = Tensor::cat(&ends.collect::<Result<Vec<_>>>()?, 1)?;
+        let mentions = pass.dropout(&mentions, architecture.output_dropout)?;
+        if heads.properties > 0 {
+            linked.properties = Some(affine(&mentions, &pass.weight(PROPERTIES)?)?);
+        }
+        if !batch.pairs.is_empty() {
+            let arguments = affine(&mentions, &pass.weight(ARGUMENTS)?)?;
+            let pairs = join_pairs(&arguments, &pass.weight(DISTANCES)?, &batch.pairs)?;
+            linked.pairs = Some(affine(&pass.dropout(&pairs, architecture.output_dropout)?, &pass.weight(PAIRS)?)?);
+        }
+        Ok(linked)
+    }
+}
+
+fn both_ways(pass: &Pass, cells: [(&str, Direction); 2], input: &Tensor, batch: &Batch) -> Result<Vec<Tensor>> {
+    let run = |(name, direction)| lstm(input, &pass.weight(name)?, &batch.lengths, direction, States::All);
+    cells.into_iter().map(run).collect()
+}
