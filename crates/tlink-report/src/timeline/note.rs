@@ -8,7 +8,7 @@ use tlink_document::{Document, Entity};
 use tlink_time::dates::{Basis, Dated, Edge, Period, Standing, Step, date_events};
 
 use super::item::{Bar, Conflict, Item, Statement};
-use super::passage::Passages;
+use super::passage::{Mark, Passages};
 use super::{links, placement, wording};
 
 #[derive(Serialize)]
@@ -33,7 +33,10 @@ impl Note {
         let mut entities = Vec::from_iter(entities.filter(|(entity, dated)| dated.is_some() || is_shown(entity)));
         entities.sort_by_key(|(entity, _)| entity.extent());
 
-        let passages = Passages::new(&document.text, entities.iter().flat_map(|(entity, _)| entity.spans.clone()));
+        let marks = entities.iter().flat_map(|(entity, dated)| {
+            entity.spans.iter().map(|&span| (span, if dated.is_some() { Mark::Event } else { Mark::Time }))
+        });
+        let passages = Passages::new(&document.text, marks);
         let by_id = HashMap::<_, _>::from_iter(entities.iter().map(|(entity, _)| entity.id.as_str()).zip(0..));
         let relations = document.relations.iter().filter_map(|relation| {
             Some((relation, *by_id.get(relation.source.as_str())?, *by_id.get(relation.target.as_str())?))

@@ -5,6 +5,8 @@ use tlink_text::{Token, TokenSpan, sentences, tokenize};
 
 /// How many words a phrase may gain on each side.
 const PHRASE_WORDS: usize = 3;
+/// How many tokens on each side are looked at for them.
+const PHRASE_TOKENS: usize = 12;
 /// How many tokens of a sentence are quoted on each side, for notes with no full stops.
 const SENTENCE_TOKENS: usize = 60;
 
@@ -12,12 +14,15 @@ const SENTENCE_TOKENS: usize = 60;
 const NEGATIONS: &str = "no not never without denies denied nil non";
 const PREPOSITIONS: &str = "of in to on for with";
 const DETERMINERS: &str = "a an the his her their my your its";
+/// Verbs that are often marked as events and do not end in "ed".
+const VERBS: &str = "began begin begun chosen commence continue continues denies describes done found gave given held made quit \
+    remains reports resume saw seen sent showing shown shows start stop taken taking took undergone underwent";
 /// The other words that end a phrase.
 const FUNCTION_WORDS: &str = "about after again ago also am and any are as at be because been before being between both \
     but by can could did do does during each every from had has have having he him however i if include includes into is it \
-    may me might must nor now once or our over patient pt she should shows since so some still than that them then there these \
+    may me might must nor now once or our over patient pt she should since so some still than that them then there these \
     they this those though through under until up us very was we were when where whether which while whilst who whom will \
-    within would yet you describes reports remains underwent took found given";
+    within would yet you throughout";
 
 fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
@@ -28,18 +33,24 @@ pub(super) struct Passages<'a> {
     index: TextIndex<'a>,
     tokens: Vec<Token>,
     sentences: Vec<TokenSpan>,
-    /// For each token, whether an event or a time covers it.
-    marked: Vec<bool>,
+    /// What covers each token.
+    marks: Vec<Option<Mark>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    Event,
+    Time,
 }
 
 impl<'a> Passages<'a> {
-    pub fn new(text: &'a str, marks: impl Iterator<Item = Span>) -> Self {
+    pub fn new(text: &'a str, spans: impl Iterator<Item = (Span, Mark)>) -> Self {
         let tokens = tokenize(text);
-        let mut marked = vec![false; tokens.len()];
-        for covered in marks.filter_map(|span| TokenSpan::covering(&tokens, span)) {
-            marked[covered.begin..covered.end].fill(true);
+        let mut marks = vec![None; tokens.len()];
+        for (covered, mark) in spans.filter_map(|(span, mark)| Some((TokenSpan::covering(&tokens, span)?, mark))) {
+            marks[covered.begin..covered.end].fill(Some(mark));
         }
-        Self { text, index: TextIndex::new(text), sentences: sentences(text, &tokens), tokens, marked }
+        Self { text, index: TextIndex::new(text), sentences: sentences(text, &tokens), tokens, marks }
     }
 
     /// A span in UTF-16 units, as the page's script counts. `None` if it is not within the text.
@@ -54,27 +65,33 @@ impl<'a> Passages<'a> {
         })
     }
 
-    /// The span with the words that qualify it. It takes in no other event or time, whose dates may differ.
+    /// A noun with the words that qualify it, or a verb with its object or else its subject.
     pub fn phrase(&self, span: Span) -> Span {
         self.widen(span, |own, sentence| {
-            let words = |range: std::ops::Range<usize>| range.map(|token| self.is_free(token).then_some(token));
-            let before = words(sentence.begin..own.begin).rev().map_while(|token| token);
-            let after = words(own.end..sentence.end).map_while(|token| token);
-            TokenSpan {
-                begin: self.reach_back(before).unwrap_or(own.begin),
-                end: self.reach_on(after).unwrap_or(own.end),
-            }
+            let before = (sentence.begin..own.begin).rev().take(PHRASE_TOKENS);
+            let after = (own.end..sentence.end).take(PHRASE_TOKENS);
+            let (head, first) = (self.word(own.end - 1), self.qualifiers(before.clone()));
+            let (first, last) = if is_among(head, VERBS) || head.to_ascii_lowercase().ends_with("ed") {
+                match self.object(after) {
+                    None => (self.subject(before).or(first), None),
+                    last => (first, last),
+                }
+            } else {
+                (first, self.complement(after))
+            };
+            TokenSpan { begin: first.unwrap_or(own.begin), end: last.map_or(own.end, |last| last + 1) }
         })
     }
 
-    fn reach_back(&self, tokens: impl Iterator<Item = usize>) -> Option<usize> {
+    /// The first of the words before a head, as in "crushing chest pain". Another event may have other dates.
+    fn qualifiers(&self, before: impl Iterator<Item = usize>) -> Option<usize> {
         let (mut first, mut words) = (None, 0);
-        for token in tokens.take(4 * PHRASE_WORDS) {
+        for token in before.filter(|&token| !self.joins(token)) {
+            let is_number = self.word(token).starts_with(|c: char| c.is_ascii_digit());
+            let is_apart = self.marks[token].is_some() || is_among(self.word(token), VERBS);
             if is_among(self.word(token), NEGATIONS) {
                 return Some(token);
-            } else if self.joins(token) {
-                continue;
-            } else if words == PHRASE_WORDS || !self.is_content(token) {
+            } else if is_apart || !self.is_content(token) || (words >= PHRASE_WORDS && !is_number) {
                 break;
             } else if token == 0 || !self.joins(token - 1) {
                 (first, words) = (Some(token), words + 1);
@@ -83,30 +100,40 @@ impl<'a> Passages<'a> {
         first
     }
 
-    /// It crosses one preposition, as in "lump in the left breast".
-    fn reach_on(&self, tokens: impl Iterator<Item = usize>) -> Option<usize> {
-        let (mut end, mut words, mut crossed) = (None, 0, false);
-        for token in tokens.take(4 * PHRASE_WORDS) {
-            let word = self.word(token);
-            if self.joins(token) || (words == 0 && is_among(word, DETERMINERS)) {
-                continue;
-            } else if !crossed && words == 0 && is_among(word, PREPOSITIONS) {
-                crossed = true;
-            } else if words == PHRASE_WORDS || !self.is_content(token) {
-                break;
-            } else if !self.joins(token + 1) {
-                (end, words) = (Some(token + 1), words + 1);
-            }
+    /// The last of the words after a noun. They may start with a preposition, as in "lump in the left breast".
+    fn complement(&self, after: impl Iterator<Item = usize>) -> Option<usize> {
+        let mut after = after.filter(|&token| !self.joins(token)).peekable();
+        if after.next_if(|&token| is_among(self.word(token), PREPOSITIONS)).is_some() {
+            after.next_if(|&token| is_among(self.word(token), DETERMINERS));
         }
-        end
+        let words = Vec::from_iter(after.take_while(|&token| self.is_content(token)));
+        // Words that lead up to another event belong to that one.
+        if words.iter().any(|&token| self.marks[token] == Some(Mark::Event)) {
+            return None;
+        }
+        let free = words.into_iter().take_while(|&token| self.marks[token].is_none());
+        free.filter(|&token| !self.joins(token + 1)).take(PHRASE_WORDS).last()
+    }
+
+    /// The last word of the first run of content words after a verb, as in "stopped her aspirin".
+    fn object(&self, after: impl Iterator<Item = usize>) -> Option<usize> {
+        let leads =
+            |&token: &usize| [PREPOSITIONS, DETERMINERS, NEGATIONS].iter().any(|list| is_among(self.word(token), list));
+        let words = after.filter(|&token| !self.joins(token)).skip_while(leads);
+        let words = words.take_while(|&token| self.is_content(token) && self.marks[token] != Some(Mark::Time));
+        words.filter(|&token| !self.joins(token + 1)).take(PHRASE_WORDS + 1).last()
+    }
+
+    /// The first word of the nearest run of content words before a verb, as in "sigmoid polyp was removed".
+    fn subject(&self, before: impl Iterator<Item = usize>) -> Option<usize> {
+        let is_time = |token: usize| self.marks[token] == Some(Mark::Time);
+        let mut before = before.skip_while(|&token| !self.is_content(token) || is_time(token));
+        let nearest = before.next()?;
+        self.qualifiers(before).or(Some(nearest))
     }
 
     fn word(&self, token: usize) -> &str {
         self.tokens[token].text(self.text)
-    }
-
-    fn is_free(&self, token: usize) -> bool {
-        !self.marked[token]
     }
 
     fn is_content(&self, token: usize) -> bool {
@@ -142,7 +169,7 @@ mod tests {
             text.push_str(part);
             spans.extend((i % 2 == 1).then(|| Span::new(begin, text.chars().count())));
         }
-        let passages = Passages::new(&text, spans.iter().copied());
+        let passages = Passages::new(&text, spans.iter().map(|&span| (span, Mark::Event)));
         spans.iter().map(|&span| passages.index.slice(passages.phrase(span)).unwrap().into()).collect()
     }
 
@@ -158,6 +185,15 @@ mod tests {
     #[test]
     fn a_phrase_keeps_its_negation_and_stops_at_other_marks() {
         assert_eq!(phrases("There was no ankle [oedema]."), ["no ankle oedema"]);
-        assert_eq!(phrases("We [stopped] [aspirin] on [Monday]."), ["stopped", "aspirin", "Monday"]);
+        assert_eq!(phrases("A [scan] for renal [stones]."), ["scan", "renal stones"]);
+    }
+
+    #[test]
+    fn a_verb_gains_its_object_or_its_subject() {
+        assert_eq!(phrases("We [stopped] her [aspirin] again."), ["stopped her aspirin", "aspirin"]);
+        assert_eq!(
+            phrases("The sigmoid [polyp] was not [removed]."),
+            ["sigmoid polyp", "sigmoid polyp was not removed"]
+        );
     }
 }

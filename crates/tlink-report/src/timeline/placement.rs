@@ -40,6 +40,7 @@ pub(super) fn when(event: &Dated) -> Option<String> {
     let given = |bound: &Bound| wording::roughly(bound.range).filter(|_| bound.basis <= Basis::Occurred);
     let outer = || wording::range(Range::new(start.earliest, end.latest));
     match (given(&event.start), given(&event.end)) {
+        _ if start.earliest.is_some() && start.earliest == end.latest => outer(),
         (Some(_), Some(_)) if start == end => outer(),
         (Some(_), Some(_)) if event.start.basis == Basis::Occurred && event.end.basis == Basis::Occurred => outer(),
         (Some(from), Some(to)) if from == to => Some(from),

@@ -62,7 +62,9 @@ class Axis {
       const band = spanning(make(`div.band.${period.tier}`), ...extent(period));
       return Object.assign(band, { title: `Show only ${period.name}`, onclick: () => zoom(period.name) });
     });
-    const days = this.exactDays.map((day) => ({ tier: "day", from: day, to: day + 1 })).filter((day) => pixels(day) >= 4);
+    const days = this.exactDays
+      .map((day) => ({ tier: "day", from: day, to: day + 1 }))
+      .filter((day) => pixels(day) >= 4);
     const taken = { year: [], month: [], day: [] };
     const ticks = [...periods, ...days]
       .sort((a, b) => Math.round(pixels(b) - pixels(a)))

@@ -39,15 +39,16 @@ const percent = (score) => `${Math.floor(score * 100 + 1e-4)}%`;
 
 /** A stretch of an item's note, with the item's own words in a `tag` element. */
 function excerpt(item, [begin, end], tag) {
-  const text = item.note.text;
+  const words = (from, to) => item.note.text.slice(from, to).replace(/\s+/g, " ");
+  const plain = (from, to) => from < to && make("span", words(from, to));
   const parts = [];
   for (const span of item.spans) {
     const [from, to] = [Math.max(span[0], begin), Math.min(span[1], end)];
     if (from >= to) continue;
-    parts.push(text.slice(begin, from), make(tag, text.slice(from, to)));
+    parts.push(plain(begin, from), make(tag, words(from, to)));
     begin = to;
   }
-  return [...parts, text.slice(begin, end)];
+  return [...parts, plain(begin, end)];
 }
 
 const labelOf = (item) => make("bdi", item.spans.length ? excerpt(item, item.label, "b") : "(no words in the note)");

@@ -37,7 +37,10 @@ function filterIndex() {
     const button = Object.assign(make("button.link", make("bdi", nameOf(entry))), { id: `entry-${number}` });
     const terms = entry.concepts.map(({ name }) => [make("span.tag.term", make("bdi", name)), " "]);
     const cells = [button, `${entry.notes}`, entry.written ?? "undated", `${entry.events}`, terms];
-    const row = make("tr", cells.map((cell) => make("td", cell)));
+    const row = make(
+      "tr",
+      cells.map((cell) => make("td", cell)),
+    );
     row.onclick = () => {
       showPatient(number);
       byId("name").focus();

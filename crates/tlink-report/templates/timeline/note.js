@@ -25,7 +25,7 @@ class NoteView {
     const { text, items } = note;
     // Where marks overlap, an event wins over a time and a short one over a long one, so that each can be clicked.
     const length = (item) => item.spans.reduce((sum, [begin, end]) => sum + end - begin, 0);
-    const layers = items.toSorted((a, b) => "standing" in a - ("standing" in b) || length(b) - length(a));
+    const layers = items.toSorted((a, b) => Boolean(a.standing) - Boolean(b.standing) || length(b) - length(a));
     const owners = new Int32Array(text.length).fill(-1);
     layers.forEach((item, layer) => item.spans.forEach((span) => owners.fill(layer, ...span)));
     const found = new Uint8Array(text.length);

@@ -6,7 +6,10 @@ const LISTS = {
   unplaced: { name: "Not placed", about: "The notes report these, but give them no date and no order." },
   planned: { name: "Planned", about: "Planned or expected when the note was written. These may never have happened." },
   negated: { name: "Negated", about: "The notes say that these did not happen, or were not found." },
-  hypothetical: { name: "Hypothetical", about: "Possible, suspected or spoken of in general. The notes do not say that these happened." },
+  hypothetical: {
+    name: "Hypothetical",
+    about: "Possible, suspected or spoken of in general. The notes do not say that these happened.",
+  },
   other: { name: "Other people", about: "These concern someone other than the patient." },
 };
 
@@ -48,6 +51,11 @@ function reach(event) {
   return [Math.min(...days), Math.max(...days)];
 }
 
+function likelyStart(event) {
+  const [earliest, latest] = event.start;
+  return earliest === null || latest === null ? reach(event)[0] : (earliest + latest) / 2;
+}
+
 const touches = ([first, last], period) => !period || (first < period.to && period.from <= last);
 
 /** The rows of items that no other among them contains, with the rest inside. */
@@ -68,22 +76,32 @@ function heading(key, about, children) {
 function termRows(events, patient, filter) {
   const mentions = events.flatMap((item) => item.concepts?.map((concept) => ({ concept, item })) ?? []);
   const isWhole = !filter.threshold && !filter.period;
-  return Array.from(Map.groupBy(mentions, ({ concept }) => concept), ([concept, group]) => ({
-    key: `term-${concept}`,
-    concept,
-    first: isWhole && patient.firstDates.get(concept),
-    children: group.map(({ item }) => ({ key: `${item.key}-${concept}`, item, children: [], isCopy: true })),
-  }));
+  return Array.from(
+    Map.groupBy(mentions, ({ concept }) => concept),
+    ([concept, group]) => ({
+      key: `term-${concept}`,
+      concept,
+      first: isWhole && patient.firstDates.get(concept),
+      children: group.map(({ item }) => ({ key: `${item.key}-${concept}`, item, children: [], isCopy: true })),
+    }),
+  );
 }
 
 /** Events that have only their note's date are folded into a row for the note, or they would bury the rest. */
 function datedRows(events, patient, filter) {
-  const rows = nest(events.filter((event) => event.place === "dated"), filter);
-  for (const row of rows) row.day = reach(row.item)[0];
-  const current = Map.groupBy(events.filter((event) => event.place === "note"), (event) => event.note);
+  const rows = nest(
+    events.filter((event) => event.place === "dated"),
+    filter,
+  );
+  for (const row of rows) row.day = likelyStart(row.item);
+  const current = Map.groupBy(
+    events.filter((event) => event.place === "note"),
+    (event) => event.note,
+  );
   for (const note of patient.notes) {
     const items = current.get(note) ?? [];
-    if (note.day === null || !(items.length || (!filter.pattern && touches([note.day, note.day], filter.period)))) continue;
+    if (note.day === null || !(items.length || (!filter.pattern && touches([note.day, note.day], filter.period))))
+      continue;
     const open = patient.notes.length === 1;
     rows.push({ key: note.key, note, size: items.length, day: note.day, children: nest(items, filter), open });
   }
@@ -91,13 +109,17 @@ function datedRows(events, patient, filter) {
 }
 
 /** Each run of linked events is drawn on steps of its own, since nothing orders one run against another. */
-function orderedRows(events, filter) {
-  const byNote = Map.groupBy(events.filter((event) => event.place === "ordered"), (event) => event.note);
+function orderedRows(ordered, filter) {
+  const byNote = Map.groupBy(ordered, (event) => event.note);
   return Array.from(byNote).flatMap(([note, items]) => {
     const runs = new Set(items.map((item) => item.run));
-    const times = note.items.filter((item) => !item.standing && runs.has(item.run));
-    return Array.from(Map.groupBy([...times, ...items], (item) => item.run).values()).flatMap((run) => {
-      const rows = nest(run.sort((a, b) => a.steps[0] - b.steps[0]), filter);
+    const events = new Set(items);
+    const shown = note.items.filter((item) => (item.standing ? events.has(item) : runs.has(item.run)));
+    return Array.from(Map.groupBy(shown, (item) => item.run).values()).flatMap((run) => {
+      const rows = nest(
+        run.sort((a, b) => a.steps[0] - b.steps[0]),
+        filter,
+      );
       rows[0].startsRun = true;
       return rows;
     });
@@ -106,7 +128,10 @@ function orderedRows(events, filter) {
 
 /** For each list, how many events pass the filter and the tree of their rows. */
 function outline(patient, filter) {
-  const lists = Map.groupBy(patient.events.filter((event) => passes(event, filter)), listOf);
+  const lists = Map.groupBy(
+    patient.events.filter((event) => passes(event, filter)),
+    listOf,
+  );
   const plain = (item) => ({ key: item.key, item, children: [] });
   const trees = {};
   for (const list of Object.keys(LISTS)) {
@@ -116,19 +141,26 @@ function outline(patient, filter) {
   }
   const all = lists.get("timeline") ?? [];
   const dated = all
-    .filter((event) => event.place !== "ordered")
-    .map((event) => ({ event, days: reach(event) }))
-    .filter(({ days }) => touches(days, filter.period))
-    .sort((a, b) => a.days[0] - b.days[0] || a.event.note.day - b.event.note.day || a.event.rank - b.event.rank)
+    .filter((event) => event.place !== "ordered" && touches(reach(event), filter.period))
+    .map((event) => ({ event, day: likelyStart(event) }))
+    .sort((a, b) => a.day - b.day || a.event.note.day - b.event.note.day || a.event.rank - b.event.rank)
     .map(({ event }) => event);
   const ordered = filter.period ? [] : all.filter((event) => event.place === "ordered");
   const undated = filter.period ? [] : (lists.get("unplaced") ?? []);
   trees.timeline = {
     size: dated.length + ordered.length,
     rows: [
-      ...heading("Your terms", "every mention that happened", termRows([...dated, ...ordered, ...undated], patient, filter)),
+      ...heading(
+        "Your terms",
+        "every mention that happened",
+        termRows([...dated, ...ordered, ...undated], patient, filter),
+      ),
       ...heading("Dated", "earliest first", datedRows(dated, patient, filter)),
-      ...heading("In order only", "no dates: within each group, linked events run from left to right", orderedRows(ordered, filter)),
+      ...heading(
+        "In order only",
+        "no dates: within each group, linked events run from left to right",
+        orderedRows(ordered, filter),
+      ),
     ],
   };
   return trees;
@@ -142,7 +174,8 @@ function flatten(roots, isOpen) {
     const row = pending.pop();
     rows.push(row);
     if (!row.children.length || !isOpen(row)) continue;
-    for (const child of row.children.toReversed()) pending.push(Object.assign(child, { depth: row.depth + 1, parent: row }));
+    for (const child of row.children.toReversed())
+      pending.push(Object.assign(child, { depth: row.depth + 1, parent: row }));
   }
   return rows;
 }

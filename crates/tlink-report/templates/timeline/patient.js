@@ -36,7 +36,10 @@ class PatientView {
     this.periods = periodsAround(new Axis(this.ranges).days);
     const indented = (period) => new Option(`${period.tier === "month" ? "\u2003" : ""}${period.name}`, period.name);
     fill(byId("period"), [new Option("Whole history", ""), this.periods.map(indented)]);
-    fill(byId("notes"), notes.map((note) => new Option(`${note.date ?? "Undated"} · ${note.id}`)));
+    fill(
+      byId("notes"),
+      notes.map((note) => new Option(`${note.date ?? "Undated"} · ${note.id}`)),
+    );
     const hasScores = events.some((event) => "score" in event || event.inside?.score);
     byId("confidence-filter").hidden = !hasScores;
     Object.assign(this, { note: notes[0], chosen: null, list: "timeline" });
@@ -152,10 +155,14 @@ class PatientView {
       lists.map(([list, { name, about }]) => [
         make("h2", name),
         about && make("p", about),
-        list === "timeline" && this.axis.knots.length > 0 && [
-          make("p.key", Array.from(byId("bar-key").children, (entry) => entry.cloneNode(true))),
-          make("div.scale", make("div"), make("div.axis", this.axis.draw(PRINTED_WIDTH))),
-        ],
+        list === "timeline" &&
+          this.axis.knots.length > 0 && [
+            make(
+              "p.key",
+              Array.from(byId("bar-key").children, (entry) => entry.cloneNode(true)),
+            ),
+            make("div.scale", make("div"), make("div.axis", this.axis.draw(PRINTED_WIDTH))),
+          ],
         flatten(this.trees[list].rows, isOpen).map((row) => drawRow(row, isOpen(row), this.axis, PRINTED_WIDTH)),
       ]),
     ];

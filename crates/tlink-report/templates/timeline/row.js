@@ -22,18 +22,22 @@ function bars(event, axis, width) {
   }
   // With a single limit, as in "before 3 May", the fade is all that there is to draw.
   const [left, right] = isCertain || hasRange ? [from, to] : [to, from];
-  if (earliestStart === null) shapes.push(spanning(make("i.open-start"), (from = Math.max(0, from - FADE / width)), left));
+  if (earliestStart === null)
+    shapes.push(spanning(make("i.open-start"), (from = Math.max(0, from - FADE / width)), left));
   if (latestEnd === null) shapes.push(spanning(make("i.open-end"), right, (to = Math.min(1, to + FADE / width))));
   return { shapes, from, to };
 }
 
-/** Words beside a bar, on the side that has room, or else on top of it. */
+/** Words after a bar, or else before it, or else on it if it is long enough to show on both sides of them. */
 function caption(words, from, to, width) {
   const needed = (words.length * 6.1 + 12) / width;
-  const element = make("span.when", words);
+  const element = Object.assign(make("span.when", words), { title: words });
+  const room = Math.max(from, 1 - to);
   if (to + needed <= 1) return spanning(element, to);
-  if (from >= needed) element.style.right = `${(1 - from) * 100}%`;
-  else spanning(element, Math.max(0, Math.min((from + to - needed) / 2, 1 - needed))).classList.add("over");
+  if (room < needed && to - from > needed + (2 * FADE) / width) return spanning(element, (from + to - needed) / 2);
+  element.style.maxWidth = `${room * 100}%`;
+  if (from < room) return spanning(element, to);
+  element.style.right = `${(1 - from) * 100}%`;
   return element;
 }
 
@@ -52,35 +56,44 @@ function track(row, axis, width) {
     const [from, to] = drawn.reduce(([from, to], bar) => [Math.min(from, bar.from), Math.max(to, bar.to)], [1, 0]);
     const words = drawn.length ? row.first && `first: ${row.first}` : "no mention has a date";
     const isOnTop = (shape) => shape.classList.contains("certain");
-    return make("div.track", shapes.sort((a, b) => isOnTop(a) - isOnTop(b)), words && caption(words, from, to, width));
+    return make(
+      "div.track",
+      shapes.sort((a, b) => isOnTop(a) - isOnTop(b)),
+      words && caption(words, from, to, width),
+    );
   }
   if (item.start) {
     const { shapes, from, to } = bars(item, axis, width);
     return make("div.track", shapes, caption(item.when, from, to, width));
   }
-  if (item.place === "ordered" && !row.isCopy) {
+  if (item.steps?.[2] > 1 && !row.isCopy) {
     const [first, last, total] = item.steps;
     const step = Math.min(64 / width, 1 / total);
+    const words = item.when ?? (row.startsRun && `in ${item.note.id}`);
     const name = first + 1 === last ? `${last}` : `${first + 1}–${last}`;
-    const shape = spanning(make("i.step", total > 1 && step * width > 18 && name), first * step, last * step);
-    return make("div.track", shape, item.when && caption(item.when, first * step, last * step, width));
+    const shape = spanning(make("i.step", step * width > 18 && name), first * step, last * step);
+    return make("div.track", shape, words && caption(words, first * step, last * step, width));
   }
   // The sentence starts near the event, or the words that matter could be cut off.
-  const begin = Math.max(item.sentence[0], item.note.text.lastIndexOf(" ", item.label[0] - 24) + 1);
+  const begin = Math.max(item.sentence[0], item.note.text.lastIndexOf(" ", item.label[0] - 45) + 1);
   const sentence = (begin > item.sentence[0] ? "… " : "") + item.note.text.slice(begin, item.sentence[1]);
   return make("div.track.quote", make("b", item.when ?? (item.note.date && `Note of ${item.note.date}`)), sentence);
 }
 
+/** It goes wherever an event that did not happen to the patient is named. */
+function standingTag({ standing }) {
+  return standing && standing !== "happened" && make("span.tag", standing === "other" ? "not the patient" : standing);
+}
+
 function label(row) {
   const { item, note } = row;
-  if (row.heading) return [make("b", row.heading), make("bdi", row.about)];
-  if (note) return make("bdi", make("b", "Note "), note.id);
+  if (row.heading) return [make("b", row.heading), make("bdi", make("span", row.about))];
+  if (note) return make("bdi", make("b", "Note "), make("span", note.id));
   if (!item) return [make("bdi", make("b", row.concept)), make("span.tag.term", `${row.children.length}`)];
-  const list = item.standing && listOf(item);
   return [
     item.conflicts && Object.assign(make("b.conflict", "!"), { role: "img", ariaLabel: "The evidence conflicts" }),
     Object.assign(labelOf(item), { title: item.words }),
-    list && list !== "timeline" && make("span.tag", list === "other" ? "not the patient" : LISTS[list].name.toLowerCase()),
+    standingTag(item),
   ];
 }
 
@@ -95,6 +108,7 @@ function drawRow(row, isOpen, axis, width) {
     time: item && !item.standing,
     term: item?.concepts ?? row.concept,
     undated: item && !item.start,
+    apart: item?.standing && listOf(item) !== "timeline" && !row.isCopy,
     disputed: item?.conflicts,
     first: row.startsRun,
   };
