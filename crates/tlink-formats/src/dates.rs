@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use tlink_document::Document;
 
-use crate::{DateOrder, Error, Parsed, Result, Severity};
+use crate::{DateOrder, Error, Parsed, ReadOptions, Result, Severity};
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -19,6 +19,9 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
+
+/// How databases and statistics programs write an empty cell.
+const MISSING: [&str; 9] = ["null", "na", "n/a", "nan", "nat", "none", "\\n", ".", "-"];
 
 /// The day with which an ISO date or time starts.
 pub(crate) fn iso_day(value: &str) -> Option<&str> {
@@ -36,6 +39,7 @@ pub(crate) fn doctime(document: &Document) -> Option<&str> {
 /// Reads the dates of one file, which are taken to share an order.
 pub(crate) struct Dates {
     given: Option<DateOrder>,
+    refuses_bad: bool,
     /// Whether a date so far could only be day first, and whether one could only be month first.
     seen: [bool; 2],
 }
@@ -47,8 +51,8 @@ enum Fault {
 }
 
 impl Dates {
-    pub fn new(given: Option<DateOrder>) -> Self {
-        Self { given, seen: [false; 2] }
+    pub fn new(options: &ReadOptions) -> Self {
+        Self { given: options.date_order, refuses_bad: options.refuse_bad_dates, seen: [false; 2] }
     }
 
     /// Takes note of a date further on, which may settle the order of those before it.
@@ -62,23 +66,32 @@ impl Dates {
         if value.trim().is_empty() {
             return Ok(());
         }
-        match self.parse(value) {
-            Ok(day) => parsed.document.date = Some(day.to_string()),
+        let fault = match self.parse(value) {
+            Ok(day) => {
+                parsed.document.date = Some(day.to_string());
+                return Ok(());
+            }
             // Excel, its older Mac versions and SAS each count days from a different year.
             Err(Fault::Unreadable) if value.trim().parse::<f64>().is_ok_and(|days| (1e4..1e5).contains(&days)) => {
-                let message =
-                    "the date is left out: it is a count of days, so format its column as a date and save again";
-                parsed.report_at(Severity::Warning, None, None, message);
+                "is a count of days, so format its column as a date and save again"
             }
-            Err(Fault::Unreadable) => {
-                let order = if self.given.is_some() { " in the order that --date-order gives" } else { "" };
-                let message = format!("the date is left out: it is not a day, a month and a year{order}");
-                parsed.report_at(Severity::Warning, None, None, message);
+            Err(Fault::Unreadable) if self.given.is_some() => {
+                "is not a day, a month and a year in the order that --date-order gives"
             }
+            Err(Fault::Unreadable) => "is not a day, a month and a year",
             Err(Fault::Ambiguous) => {
                 let message = "the order of day and month in the date is ambiguous: give --date-order dmy, mdy or ymd";
                 return Err(Error::invalid(&parsed.path, parsed.line, message));
             }
+        };
+        if !self.refuses_bad {
+            parsed.report_at(Severity::Warning, None, None, format!("the date is left out: it {fault}"));
+        } else if !MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(value.trim())) {
+            return Err(Error::invalid(
+                &parsed.path,
+                parsed.line,
+                format!("the date of {:?} {fault}", parsed.document.id),
+            ));
         }
         Ok(())
     }
@@ -159,6 +172,10 @@ mod tests {
 
     use super::*;
 
+    fn reading(date_order: Option<DateOrder>) -> Dates {
+        Dates::new(&ReadOptions { date_order, ..Default::default() })
+    }
+
     #[test]
     fn reads_the_usual_spellings() {
         for value in [
@@ -178,26 +195,26 @@ mod tests {
             "Mon May 13 10:30:00 2024",
             "2024年5月13日",
         ] {
-            assert_eq!(Dates::new(None).parse(value), Ok(date(2024, 5, 13)), "{value}");
+            assert_eq!(reading(None).parse(value), Ok(date(2024, 5, 13)), "{value}");
         }
     }
 
     #[test]
     fn never_guesses_an_order() {
         for value in ["01/02/2024", "13/05/24"] {
-            assert_eq!(Dates::new(None).parse(value), Err(Fault::Ambiguous), "{value}");
+            assert_eq!(reading(None).parse(value), Err(Fault::Ambiguous), "{value}");
         }
         for value in ["2024-02-30", "45425", "May 2024", "unknown", "13/13/2024", "2024-05 10:30"] {
-            assert_eq!(Dates::new(None).parse(value), Err(Fault::Unreadable), "{value}");
+            assert_eq!(reading(None).parse(value), Err(Fault::Unreadable), "{value}");
         }
-        assert_eq!(Dates::new(Some(DateOrder::DayFirst)).parse("01/02/24"), Ok(date(2024, 2, 1)));
-        assert_eq!(Dates::new(Some(DateOrder::MonthFirst)).parse("01/02/24"), Ok(date(2024, 1, 2)));
-        assert_eq!(Dates::new(Some(DateOrder::YearFirst)).parse("01/02/24"), Ok(date(2001, 2, 24)));
+        assert_eq!(reading(Some(DateOrder::DayFirst)).parse("01/02/24"), Ok(date(2024, 2, 1)));
+        assert_eq!(reading(Some(DateOrder::MonthFirst)).parse("01/02/24"), Ok(date(2024, 1, 2)));
+        assert_eq!(reading(Some(DateOrder::YearFirst)).parse("01/02/24"), Ok(date(2001, 2, 24)));
     }
 
     #[test]
     fn one_clear_date_settles_the_file_until_another_disagrees() {
-        let mut dates = Dates::new(None);
+        let mut dates = reading(None);
         dates.preview("25/12/2023");
         assert_eq!(dates.parse("01/02/2024"), Ok(date(2024, 2, 1)));
         assert_eq!(dates.parse("12/25/2023"), Err(Fault::Ambiguous));

@@ -35,7 +35,12 @@ pub(crate) fn open(path: &Path, encoding: Encoding) -> Result<Bytes> {
 
 /// A whole file, with any byte-order mark.
 pub(crate) fn read(path: &Path, encoding: Encoding) -> Result<String> {
-    text(&whole(open(path, encoding)?, path)?, encoding, path, 1).map(String::from)
+    read_from(open(path, encoding)?, path, encoding)
+}
+
+/// The same, from what [`open`] gave.
+pub(crate) fn read_from(input: Bytes, path: &Path, encoding: Encoding) -> Result<String> {
+    text(&whole(input, path)?, encoding, path, 1).map(String::from)
 }
 
 /// A whole file of XML, which declares its own encoding.
@@ -86,7 +91,7 @@ pub(crate) fn line_breaks(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte == b'\n').count()
 }
 
-pub(crate) fn too_large(path: &Path, line: impl Into<Option<usize>>) -> Error {
+fn too_large(path: &Path, line: impl Into<Option<usize>>) -> Error {
     Error::invalid(path, line, format!("the document is larger than the limit of {} MiB", DOCUMENT_BYTES >> 20))
 }
 

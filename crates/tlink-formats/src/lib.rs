@@ -13,6 +13,7 @@ mod json;
 pub mod limits;
 mod losses;
 mod names;
+mod opened;
 mod options;
 mod parsed;
 mod partial;
@@ -33,3 +34,13 @@ pub use parsed::Parsed;
 pub use reader::{Reader, read};
 pub use regex::Regex;
 pub use writer::{Writer, Written};
+
+/// What the `tlink` command shares with this crate. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::opened::Opened;
+    pub use crate::partial::Partial;
+    pub use crate::reader::read_opened;
+    pub use crate::table::is_table_of_events;
+    pub use crate::writer::{is_stream, is_zipped, json_line};
+}

@@ -1,6 +1,7 @@
 //! File names and annotation numbers for output.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::losses::Losses;
 
@@ -10,27 +11,31 @@ const LONGEST_NAME: usize = 160;
 /// Gives each document a name of its own that is safe as one path component on any system.
 #[derive(Default)]
 pub(crate) struct FileNames {
-    /// The names given, in lower case since many file systems ignore case, each with the last suffix tried for it.
-    taken: HashMap<String, usize>,
+    /// The [`key`] of each name given.
+    taken: HashSet<u64>,
+    /// The last suffix tried for each name that has been asked for twice.
+    suffixes: HashMap<u64, usize>,
 }
 
 impl FileNames {
     pub fn claim(&mut self, id: &str, losses: &mut Losses) -> String {
         let safe = safe_name(id);
         losses.add_if(safe != id, "an id that cannot be a file name is changed");
-        let key = safe.to_lowercase();
         let mut name = safe.clone();
-        if let Some(mut suffix) = self.taken.get(&key).copied() {
-            while self.taken.contains_key(&name.to_lowercase()) {
-                suffix += 1;
-                name = format!("{safe}-{suffix}");
-            }
-            self.taken.insert(key, suffix);
-            losses.add("an id that an earlier document has is given a suffix, such as -2");
+        while !self.taken.insert(key(&name)) {
+            let suffix = self.suffixes.entry(key(&safe)).or_insert(1);
+            *suffix += 1;
+            name = format!("{safe}-{suffix}");
         }
-        self.taken.insert(name.to_lowercase(), 1);
+        losses.add_if(name != safe, "an id that an earlier document has is given a suffix, such as -2");
         name
     }
+}
+
+/// A hash, so that millions of names take little memory: at worst a clash gives a needless suffix. It is of the name
+/// in lower case, since many file systems ignore case.
+fn key(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(name.to_lowercase())
 }
 
 fn safe_name(id: &str) -> String {

@@ -36,6 +36,8 @@ pub struct ReadOptions {
     pub row_conditions: Vec<(String, String)>,
     /// How to read a date such as 01/02/2024.
     pub date_order: Option<DateOrder>,
+    /// Refuse a note whose date, in a table or in JSON, cannot be read. By default the date is left out.
+    pub refuse_bad_dates: bool,
 }
 
 /// The headings of a table's columns. Any that is not given is looked for under its usual names.

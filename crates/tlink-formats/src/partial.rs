@@ -12,15 +12,16 @@ pub(crate) const MARKER: &str = ".tlink-partial";
 /// The working folder inside an output folder that exists, which may be a mount point or `.`.
 const INSIDE: &str = ".partial";
 
-/// A working folder, removed when this is dropped.
-pub(crate) struct Partial {
+/// A working folder, which one run holds at a time. It is removed when this is dropped, unless it is to be kept.
+pub struct Partial {
     out: PathBuf,
     folder: PathBuf,
     lock: Option<File>,
+    keep: bool,
 }
 
 impl Partial {
-    /// Makes room for `out`, which is to be a folder or a file.
+    /// Makes room for `out`, which is to be a folder or a file. What an earlier run left stays.
     pub fn create(given: &Path, is_folder: bool, force: bool) -> Result<Self> {
         // Links are followed, so that the rename stays on one file system.
         let out = fs::canonicalize(given).unwrap_or_else(|_| given.components().collect());
@@ -35,18 +36,12 @@ impl Partial {
             return Err(Error::invalid(given, None, "expected a name for the output"));
         }
         let folder = if out.is_dir() { out.join(INSIDE) } else { out.with_added_extension("partial") };
-        let lock = lock(&folder)?;
-        let partial = Self { out, folder, lock: Some(lock) };
-        // A run that was killed may have left some.
-        let content = partial.content();
-        if content.exists() {
-            if content.is_dir() { fs::remove_dir_all(&content) } else { fs::remove_file(&content) }
-                .map_err(Error::io(&content))?;
-        }
-        if is_folder {
-            fs::create_dir(&content).map_err(Error::io(&content))?;
-        }
-        Ok(partial)
+        Ok(Self { lock: Some(lock(&folder)?), out, folder, keep: false })
+    }
+
+    /// The working folder, where a run can leave what it needs in order to resume.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The file or folder to write.
@@ -54,11 +49,27 @@ impl Partial {
         self.folder.join("output")
     }
 
-    /// Gives the content its name.
-    pub fn finish(self) -> Result<()> {
+    /// Removes any content that an earlier run left.
+    pub fn clear(&self) -> Result<()> {
+        let content = self.content();
+        match if content.is_dir() { fs::remove_dir_all(&content) } else { fs::remove_file(&content) } {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io(&content)(error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the working folder, if it holds anything, outlives a run that fails. By default it does not.
+    pub fn keep(&mut self, keep: bool) {
+        self.keep = keep;
+    }
+
+    /// Gives the content its name, and removes the working folder.
+    pub fn finish(mut self) -> Result<()> {
         let mut moves = Vec::new();
         plan(self.content(), self.out.clone(), &mut moves)?;
-        moves.iter().try_for_each(|(from, to)| fs::rename(from, to).map_err(Error::io(to)))
+        moves.iter().try_for_each(|(from, to)| fs::rename(from, to).map_err(Error::io(to)))?;
+        self.keep = false;
+        Ok(())
     }
 }
 
@@ -66,7 +77,9 @@ impl Drop for Partial {
     fn drop(&mut self) {
         // Windows does not remove an open file. What cannot be removed now is cleared by the next run.
         drop(self.lock.take());
-        fs::remove_dir_all(&self.folder).ok();
+        if !(self.keep || std::thread::panicking()) || holds_more_than(&self.folder, MARKER).is_ok_and(|more| !more) {
+            fs::remove_dir_all(&self.folder).ok();
+        }
     }
 }
 

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::decode::Bytes;
 use crate::discover::{self, Content, Source};
+use crate::opened::Opened;
 use crate::{Error, Finding, Format, Parsed, ReadOptions, Result, Severity};
 use crate::{anafora, brat, decode, json, table, validate, xmi};
 
@@ -16,9 +18,13 @@ type Documents = Box<dyn Iterator<Item = Result<Parsed>> + Send>;
 
 /// Reads a file, or a folder and all below it. `-` is standard input.
 ///
-/// This lists the files. They are read as the iterator reaches them.
+/// This lists the files. They are read as the iterator reaches them. For standard input it waits for the first line,
+/// which shows whether it is JSON, a table or one note.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reader> {
     let path = path.as_ref();
+    if path == Path::new("-") && matches!(options.format, None | Some(Format::Jsonl | Format::Csv | Format::Text)) {
+        return read_opened(Opened::new(path, options.encoding)?, options);
+    }
     let (sources, findings) = discover::sources(path, options)?;
     Ok(Reader {
         options: options.clone(),
@@ -26,6 +32,19 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reader> {
         open: VecDeque::new(),
         findings,
         unanswered: Some(path.into()),
+    })
+}
+
+/// Reads standard input whose first line has been looked at.
+pub fn read_opened(input: Opened, options: &ReadOptions) -> Result<Reader> {
+    let (path, format) = (input.path.clone(), options.format.unwrap_or_else(|| input.format(options)));
+    let documents = open_stream(Parsed::new("stdin", &path, format), Box::new(input), true, options)?;
+    Ok(Reader {
+        options: options.clone(),
+        sources: VecDeque::new(),
+        open: [documents].into(),
+        findings: Vec::new(),
+        unanswered: Some(path),
     })
 }
 
@@ -45,6 +64,13 @@ impl Reader {
     /// What concerns the path as a whole, such as files that are passed over.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// The number of documents left, if each has a file to itself. A table or a JSON file can hold any number.
+    pub fn remaining(&self) -> Option<usize> {
+        let holds_one = |source: &Source| !matches!(source.content, Content::Json { .. } | Content::Table);
+        let open: Option<usize> = self.open.iter().map(|documents| documents.size_hint().1).sum();
+        open.filter(|_| self.sources.iter().all(holds_one)).map(|open| open + self.sources.len())
     }
 }
 
@@ -74,33 +100,41 @@ impl Iterator for Reader {
     }
 }
 
-fn open(Source { id, path, content }: Source, options: &ReadOptions) -> Result<Documents> {
+fn open(source: Source, options: &ReadOptions) -> Result<Documents> {
+    let (id, Source { path, content, .. }) = (source.id(), source);
     let start = |format| Parsed::new(&id, &path, format);
-    let clean = |parsed: Result<Parsed>| parsed.and_then(validate::clean);
+    let stream = |format, lines| open_stream(start(format), decode::open(&path, options.encoding)?, lines, options);
+    let stand_off = |format, text: Option<Box<Path>>| with_text(start(format), text.map(Into::into), options);
     let parsed = match content {
-        Content::Refused(error) => return Err(error),
-        Content::Json { lines } => {
-            return Ok(Box::new(json::Documents::open(start(Format::Jsonl), lines, options)?.map(clean)));
-        }
-        Content::Table => return Ok(Box::new(table::Rows::open(start(Format::Csv), options)?.map(clean))),
-        Content::Anafora { text } => anafora::read(with_text(start(Format::Anafora), text, options)?, options)?,
-        Content::Brat { text } => brat::read(with_text(start(Format::Brat), text, options)?, options)?,
+        Content::Refused(error) => return Err(*error),
+        Content::Json { lines } => return stream(Format::Jsonl, lines),
+        Content::Table => return stream(Format::Csv, false),
+        Content::Text => return stream(Format::Text, false),
+        Content::Anafora { text } => anafora::read(stand_off(Format::Anafora, text)?, options)?,
+        Content::Brat { text } => brat::read(stand_off(Format::Brat, text)?, options)?,
         Content::Xmi => {
             let mut parsed = start(Format::Xmi);
             xmi::read(&decode::xml(&path)?, &mut parsed)?;
             parsed
         }
-        Content::Text => {
-            let mut parsed = start(Format::Text);
-            parsed.document.text = decode::without_bom(&decode::read(&path, options.encoding)?).into();
-            if parsed.document.text.is_empty() {
-                parsed.report_at(Severity::Warning, None, None, "the note is empty");
-            } else if options.format.is_none() && parsed.document.text.starts_with("{\"") {
-                parsed.report_at(Severity::Warning, None, None, "read as one note: if it is JSON, give --from jsonl");
-            }
-            parsed
-        }
     };
+    Ok(Box::new(std::iter::once(validate::clean(parsed))))
+}
+
+/// The documents in JSON, a table or a text, whichever `parsed` names. `lines` promises one JSON document a line.
+fn open_stream(mut parsed: Parsed, input: Bytes, lines: bool, options: &ReadOptions) -> Result<Documents> {
+    let clean = |parsed: Result<Parsed>| parsed.and_then(validate::clean);
+    match parsed.format {
+        Format::Jsonl => return Ok(Box::new(json::Documents::new(parsed, input, lines, options).map(clean))),
+        Format::Csv => return Ok(Box::new(table::Rows::open(parsed, input, options)?.map(clean))),
+        _ => {}
+    }
+    parsed.document.text = decode::without_bom(&decode::read_from(input, &parsed.path, options.encoding)?).into();
+    if parsed.document.text.is_empty() {
+        parsed.report_at(Severity::Warning, None, None, "the note is empty");
+    } else if options.format.is_none() && parsed.document.text.starts_with("{\"") {
+        parsed.report_at(Severity::Warning, None, None, "read as one note: if it is JSON, give --from jsonl");
+    }
     Ok(Box::new(std::iter::once(validate::clean(parsed))))
 }
 

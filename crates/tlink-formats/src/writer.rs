@@ -47,38 +47,58 @@ enum Layout {
     Xmi(xmi::TypeSystem),
 }
 
+impl Layout {
+    fn new(out: &Path, format: Format, options: &WriteOptions) -> Result<Self> {
+        match format {
+            Format::Anafora if !WriteOptions::is_annotator(&options.annotator) => {
+                Err(Error::invalid(out, None, "an annotator's name is up to 32 letters, digits, - and _"))
+            }
+            Format::Anafora => Ok(Self::Anafora(options.clone())),
+            Format::Brat => Ok(Self::Brat(Default::default())),
+            Format::Xmi => Ok(Self::Xmi(Default::default())),
+            Format::Jsonl | Format::Csv | Format::Text => Err(Error::NotWritable(format)),
+        }
+    }
+}
+
 impl Writer {
     /// Starts the output. JSON Lines go to a file, gzipped if its name ends in `.gz`, or for `-` to standard output.
     /// The other formats go to a folder.
     pub fn create(out: impl AsRef<Path>, format: Format, options: &WriteOptions) -> Result<Self> {
         let out = out.as_ref();
-        let layout = match format {
-            Format::Jsonl => return Self::lines(out, options),
-            Format::Anafora if !WriteOptions::is_annotator(&options.annotator) => {
-                return Err(Error::invalid(out, None, "an annotator's name is up to 32 letters, digits, - and _"));
-            }
-            Format::Anafora => Layout::Anafora(options.clone()),
-            Format::Brat => Layout::Brat(Default::default()),
-            Format::Xmi => Layout::Xmi(Default::default()),
-            Format::Csv | Format::Text => return Err(Error::NotWritable(format)),
-        };
+        if format == Format::Jsonl {
+            return Self::lines(out, options);
+        }
+        let layout = Layout::new(out, format, options)?;
         let partial = Partial::create(out, true, options.force)?;
-        let sink = Sink::Folder { folder: partial.content(), names: FileNames::default(), layout };
-        Ok(Self { out: out.into(), sink, partial: Some(partial), losses: Losses::default(), documents: 0 })
+        partial.clear()?;
+        fs::create_dir(partial.content()).map_err(Error::io(out))?;
+        Ok(Self::folder(partial.content(), out, layout, Some(partial)))
+    }
+
+    /// Writes straight into an empty `folder`, which the caller will name `out`.
+    #[doc(hidden)]
+    pub fn into_folder(folder: &Path, out: &Path, format: Format, options: &WriteOptions) -> Result<Self> {
+        Ok(Self::folder(folder.into(), out, Layout::new(out, format, options)?, None))
+    }
+
+    fn folder(folder: PathBuf, out: &Path, layout: Layout, partial: Option<Partial>) -> Self {
+        let sink = Sink::Folder { folder, names: FileNames::default(), layout };
+        Self { out: out.into(), sink, partial, losses: Losses::default(), documents: 0 }
     }
 
     fn lines(out: &Path, options: &WriteOptions) -> Result<Self> {
         let create = |path: &Path| File::create(path).map_err(Error::io(out));
         let (file, partial): (Box<dyn Write + Send>, _) = if out == Path::new("-") {
             (Box::new(io::stdout()), None)
-        } else if out.exists() && !out.is_file() && !out.is_dir() {
-            // A pipe or a device must be written to, not replaced.
+        } else if is_stream(out) {
             (Box::new(create(out)?), None)
         } else {
             let partial = Partial::create(out, false, options.force)?;
+            partial.clear()?;
             (Box::new(create(&partial.content())?), Some(partial))
         };
-        let stream = if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        let stream = if is_zipped(out) {
             Stream::Zipped(GzEncoder::new(file, Compression::default()))
         } else {
             Stream::Plain(file)
@@ -140,6 +160,22 @@ impl Writer {
         self.partial.map(Partial::finish).transpose()?;
         Ok(Written { documents: self.documents, losses: self.losses.list })
     }
+}
+
+/// Whether `out` is standard output, a pipe or a device, which must be written to and not replaced.
+pub fn is_stream(out: &Path) -> bool {
+    out == Path::new("-") || (out.exists() && !out.is_file() && !out.is_dir())
+}
+
+/// Whether the name of `out` asks for gzip.
+pub fn is_zipped(out: &Path) -> bool {
+    out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// A document as a line of JSON Lines.
+pub fn json_line(document: &Document) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    json::write(document, &mut line).map(|()| line)
 }
 
 /// Never overwrites, in case the file system takes two names for one, as macOS does with accents.

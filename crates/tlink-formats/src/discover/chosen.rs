@@ -20,7 +20,7 @@ impl AnaforaFiles {
     /// Lists the texts below the folder `root`, or beside the file `root`, and in the folder that the options name.
     pub fn new(root: &Path, options: &ReadOptions) -> Result<Self> {
         let files =
-            if root.is_dir() { files::list(root, true)? } else { files::list(File::new(root.into()).folder(), false)? };
+            if root.is_dir() { files::list(root, true)? } else { files::list(File::new(root).folder(), false)? };
         let mut folders: HashMap<PathBuf, Vec<File>> = HashMap::new();
         files.into_iter().for_each(|file| folders.entry(file.folder().into()).or_default().push(file));
         let beside = folders.into_iter().map(|(folder, files)| (folder, Texts::new(files))).collect();
@@ -45,7 +45,7 @@ impl AnaforaFiles {
     }
 
     fn find_text(&self, id: &str, path: &Path) -> Result<Option<PathBuf>> {
-        let (file, none) = (File::new(path.into()), Texts::default());
+        let (file, none) = (File::new(path), Texts::default());
         self.apart.find_or(self.beside.get(file.folder()).unwrap_or(&none), id, &file, Format::Anafora)
     }
 }

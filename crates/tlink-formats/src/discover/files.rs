@@ -1,7 +1,8 @@
 //! The files under a path, and what each holds.
 
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use anafora_reader::Status;
 use quick_xml::events::Event;
@@ -9,29 +10,40 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::{Encoding, Error, Format, Result, decode, limits, partial};
 
-/// A file, with its name taken apart.
+/// A file. A folder may hold millions, so its path is shared and its name is taken apart only when asked.
 #[derive(Clone)]
 pub(super) struct File {
-    pub path: PathBuf,
-    pub name: String,
-    /// The name without its extension and `.gz`.
-    pub stem: String,
-    /// In lower case.
-    pub extension: String,
+    pub path: Arc<Path>,
 }
 
 impl File {
-    pub fn new(path: PathBuf) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    pub fn new(path: impl Into<Arc<Path>>) -> Self {
+        Self { path: path.into() }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The name without its extension and `.gz`.
+    pub fn stem(&self) -> String {
+        self.parts().0
+    }
+
+    /// In lower case.
+    pub fn extension(&self) -> String {
+        self.parts().1
+    }
+
+    fn parts(&self) -> (String, String) {
         let split = |name: &str| match name.rsplit_once('.') {
             Some((stem, extension)) if !stem.is_empty() => (stem.to_owned(), extension.to_lowercase()),
             _ => (name.to_owned(), String::new()),
         };
-        let (stem, extension) = match split(&name) {
+        match split(&self.name()) {
             (stem, extension) if extension == "gz" => split(&stem),
             parts => parts,
-        };
-        Self { path, name, stem, extension }
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -40,7 +52,7 @@ impl File {
 
     /// The format that the name, or for `.xml` the root element, shows.
     pub fn format(&self) -> Option<Format> {
-        Some(match self.extension.as_str() {
+        Some(match self.extension().as_str() {
             "ann" => Format::Brat,
             "xmi" => Format::Xmi,
             "jsonl" | "ndjson" | "json" => Format::Jsonl,
@@ -59,8 +71,8 @@ impl File {
 
     /// Whether it is the kind of file that comes with a corpus and holds no note.
     pub fn is_companion(&self) -> bool {
-        let stem = self.stem.to_lowercase();
-        matches!(self.extension.as_str(), "conf" | "xml" | "ini" | "db")
+        let stem = self.stem().to_lowercase();
+        matches!(self.extension().as_str(), "conf" | "xml" | "ini" | "db")
             || ["readme", "license", "licence", "notice", "copying"].contains(&stem.as_str())
             || stem.starts_with("license-")
     }

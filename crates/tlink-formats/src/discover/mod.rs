@@ -6,7 +6,8 @@ mod texts;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use anafora_reader::{AnnotationFile, DocumentFiles, Status, group_files};
 
@@ -17,18 +18,18 @@ use crate::{Error, Finding, Format, ReadOptions, Result, Severity};
 
 /// A file to read.
 pub(crate) struct Source {
-    /// The id of its document, or the stem of the ids that its documents lack.
-    pub id: String,
-    pub path: PathBuf,
+    /// The id, where the file's name does not give it.
+    id: Option<Box<str>>,
+    pub path: Arc<Path>,
     pub content: Content,
 }
 
 pub(crate) enum Content {
     Anafora {
-        text: Option<PathBuf>,
+        text: Option<Box<Path>>,
     },
     Brat {
-        text: Option<PathBuf>,
+        text: Option<Box<Path>>,
     },
     Xmi,
     /// `lines` if the name promises one document a line.
@@ -38,7 +39,7 @@ pub(crate) enum Content {
     Table,
     Text,
     /// Reported in its turn, so that a caller can go on to the other documents.
-    Refused(Error),
+    Refused(Box<Error>),
 }
 
 impl Content {
@@ -61,7 +62,7 @@ pub(crate) fn sources(path: &Path, options: &ReadOptions) -> Result<(Vec<Source>
     if is_folder {
         search.tree()?;
     } else {
-        search.file(&File::new(path.into()))?;
+        search.file(&File::new(path))?;
     }
     if search.sources.is_empty() {
         let hint = match options.format {
@@ -92,9 +93,9 @@ impl Search<'_> {
                 Format::Csv
             }
             Some(format) => format,
-            None if file.name == folder_name(file.folder()) => Format::Text,
+            None if file.name() == folder_name(file.folder()) => Format::Text,
             None => {
-                let message = match file.extension.as_str() {
+                let message = match file.extension().as_str() {
                     "xml" => "expected Anafora's <data> or XMI's <xmi:XMI> as the root element",
                     "xlsx" | "xls" | "ods" => "expected CSV or TSV, found a workbook: save the sheet as CSV",
                     "zip" | "tar" | "tgz" => "expected a file or a folder, found an archive: unpack it",
@@ -107,14 +108,14 @@ impl Search<'_> {
         let neighbours = if stand_off { files::list(file.folder(), false)? } else { Vec::new() };
         let beside = Texts::new(neighbours);
         let id = match format {
-            _ if file.path == Path::new("-") => "stdin".into(),
+            _ if *file.path == *Path::new("-") => "stdin".into(),
             Format::Anafora => {
                 let document = self.anafora(file.folder(), true, [file], &beside).pop();
                 document.map_or_else(|| plain_id(file), |document| document.name)
             }
             _ => plain_id(file),
         };
-        self.add(id, file, format, &beside);
+        self.add(Some(id), file, format, &beside);
         Ok(())
     }
 
@@ -122,50 +123,53 @@ impl Search<'_> {
         let files = files::list(self.root, true)?;
         let mut folders: BTreeMap<&Path, Vec<&File>> = BTreeMap::new();
         files.iter().for_each(|file| folders.entry(file.folder()).or_default().push(file));
-        let mut passed: Vec<PathBuf> = folders.iter().flat_map(|(folder, files)| self.folder(folder, files)).collect();
+        let mut passed: Vec<Arc<Path>> =
+            folders.iter().flat_map(|(folder, files)| self.folder(folder, files)).collect();
 
         // Beside annotations, bare notes are lists of ids, metadata or work not yet done, and would pass for negatives.
         let annotated = self.filtered || self.sources.iter().any(|source| source.content.is_annotated());
         if annotated && self.options.format.is_none() {
-            let texts: HashSet<PathBuf> = self.sources.iter().filter_map(Source::text).collect();
+            let texts: HashSet<Box<Path>> = self.sources.iter().filter_map(Source::text).collect();
             let bare = self.sources.extract_if(.., |source| !source.content.is_annotated());
-            let bare: Vec<_> = bare.map(|source| source.path).filter(|path| !texts.contains(path)).collect();
+            let bare: Vec<_> = bare.map(|source| source.path).filter(|path| !texts.contains(&**path)).collect();
             self.pass_over(bare, "with no annotations, beside annotated documents (--from reads one format alone)");
-            passed.retain(|path| !texts.contains(path));
+            passed.retain(|path| !texts.contains(&**path));
         }
         self.pass_over(passed, "in no known format");
-        self.sources.sort_by(|a, b| a.path.cmp(&b.path));
+        self.sources.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(())
     }
 
     /// Adds one folder's documents, and gives the files that are in no known format.
-    fn folder(&mut self, folder: &Path, files: &[&File]) -> Vec<PathBuf> {
-        let (name, beside) = (folder_name(folder), Texts::new(files.iter().copied().cloned().collect()));
-        let only = self.options.format;
+    fn folder(&mut self, folder: &Path, files: &[&File]) -> Vec<Arc<Path>> {
+        let (name, only) = (folder_name(folder), self.options.format);
         let wanted = |format| only.is_none_or(|only| only == format);
         let formats: Vec<_> = files.iter().map(|&file| (file, file.format())).collect();
         let of = |format| formats.iter().filter(move |file| file.1 == Some(format)).map(|file| file.0);
+        // Only stand-off annotations look for a text, and the index of a million bare notes would be large.
+        let stand_off = of(Format::Anafora).chain(of(Format::Brat)).next().is_some();
+        let beside = Texts::new(files.iter().filter(|_| stand_off).copied().cloned().collect());
 
         let annotations = of(Format::Anafora).filter(|_| wanted(Format::Anafora));
         let documents = self.anafora(folder, folder == self.root, annotations, &beside);
         let anafora: HashSet<_> = documents.iter().map(|document| &document.name).collect();
-        let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(|file| &file.stem).collect();
+        let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(File::stem).collect();
         // For notes with names such as `1042.note`.
         let any_name_is_text = self.options.format == Some(Format::Text) && of(Format::Text).all(File::is_companion);
         let mut unknown = Vec::new();
         for &(file, format) in &formats {
-            let is_text = |id| anafora.contains(id) || brat.contains(id);
-            let format = format.or((file.name == name).then_some(Format::Text));
+            let is_text = |id: &String| anafora.contains(id) || brat.contains(id);
+            let format = format.or((file.name() == name).then_some(Format::Text));
             match format {
                 Some(Format::Anafora) => {}
-                Some(Format::Text) if is_text(&file.stem) => {}
-                _ if anafora.contains(&file.name) => {}
+                Some(Format::Text) if is_text(&file.stem()) => {}
+                _ if anafora.contains(&file.name()) => {}
                 Some(Format::Text) | None if file.is_companion() => {}
                 Some(format) if wanted(format) => {
-                    self.add(plain_id(file), file, format, &beside);
+                    self.add(None, file, format, &beside);
                 }
                 None if any_name_is_text => {
-                    self.add(file.name.clone(), file, Format::Text, &beside);
+                    self.add(Some(file.name()), file, Format::Text, &beside);
                 }
                 None => unknown.push(file.path.clone()),
                 Some(_) => {}
@@ -190,14 +194,14 @@ impl Search<'_> {
         }
         if files.len() > 1 && !self.options.every_annotation_file {
             let names = files.iter().map(name).collect();
-            let content = Content::Refused(Error::SeveralFiles { path: folder, names });
-            return self.sources.push(Source { id, path: files[0].path.clone(), content });
+            let content = Content::Refused(Error::SeveralFiles { path: folder, names }.into());
+            return self.sources.push(Source { id: Some(id.into()), path: files[0].path.as_path().into(), content });
         }
         for file in files {
             if unfinished(&file) {
                 self.findings.push(Finding::new(Severity::Warning, &file.path, "read, although it is in progress"));
             }
-            self.add(id.clone(), &File::new(file.path), Format::Anafora, beside);
+            self.add(Some(id.clone()), &File::new(file.path), Format::Anafora, beside);
         }
     }
 
@@ -209,24 +213,27 @@ impl Search<'_> {
         files: impl IntoIterator<Item = &'f File>,
         beside: &Texts,
     ) -> Vec<DocumentFiles> {
-        let paths = files.into_iter().map(|file| file.path.clone());
+        let paths = files.into_iter().map(|file| file.path.to_path_buf());
         group_files(folder, is_root, paths, |id| beside.has(id) || self.apart.has(id))
     }
 
-    fn add(&mut self, id: String, file: &File, format: Format, beside: &Texts) {
-        let text = || self.apart.find_or(beside, &id, file, format);
+    fn add(&mut self, id: Option<String>, file: &File, format: Format, beside: &Texts) {
+        let text = || match self.apart.find_or(beside, &id.clone().unwrap_or_else(|| plain_id(file)), file, format) {
+            Ok(text) => Ok(text.map(Into::into)),
+            Err(error) => Err(Box::new(error)),
+        };
         let content = match format {
             Format::Anafora => text().map_or_else(Content::Refused, |text| Content::Anafora { text }),
             Format::Brat => text().map_or_else(Content::Refused, |text| Content::Brat { text }),
             Format::Xmi => Content::Xmi,
-            Format::Jsonl => Content::Json { lines: matches!(file.extension.as_str(), "jsonl" | "ndjson") },
+            Format::Jsonl => Content::Json { lines: matches!(file.extension().as_str(), "jsonl" | "ndjson") },
             Format::Csv => Content::Table,
             Format::Text => Content::Text,
         };
-        self.sources.push(Source { id, path: file.path.clone(), content });
+        self.sources.push(Source { id: id.map(Into::into), path: file.path.clone(), content });
     }
 
-    fn pass_over(&mut self, paths: Vec<PathBuf>, why: &str) {
+    fn pass_over(&mut self, paths: Vec<Arc<Path>>, why: &str) {
         let message = match &paths[..] {
             [] => return,
             [path] => format!("passed over a file {why}: {}", path.display()),
@@ -237,7 +244,12 @@ impl Search<'_> {
 }
 
 impl Source {
-    fn text(&self) -> Option<PathBuf> {
+    /// The id of its document, or the stem of the ids that its documents lack.
+    pub fn id(&self) -> String {
+        self.id.as_deref().map_or_else(|| plain_id(&File::new(self.path.clone())), String::from)
+    }
+
+    fn text(&self) -> Option<Box<Path>> {
         match &self.content {
             Content::Anafora { text } | Content::Brat { text } => text.clone(),
             _ => None,
@@ -247,8 +259,8 @@ impl Source {
 
 /// The stem, unless the file is the text in an Anafora folder, whose name may have dots.
 fn plain_id(file: &File) -> String {
-    let whole = file.name != file.stem && file.format().is_none() && file.name == folder_name(file.folder());
-    if whole { file.name.clone() } else { file.stem.clone() }
+    let whole = file.name() != file.stem() && file.format().is_none() && file.name() == folder_name(file.folder());
+    if whole { file.name() } else { file.stem() }
 }
 
 fn folder_name(folder: &Path) -> String {

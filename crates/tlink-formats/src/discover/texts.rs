@@ -17,9 +17,9 @@ impl Texts {
     pub fn new(files: Vec<File>) -> Self {
         let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
         for (place, file) in files.iter().enumerate() {
-            by_id.entry(file.name.clone()).or_default().push(place);
-            if matches!(file.extension.as_str(), "txt" | "text" | "") && file.stem != file.name {
-                by_id.entry(file.stem.clone()).or_default().push(place);
+            by_id.entry(file.name()).or_default().push(place);
+            if matches!(file.extension().as_str(), "txt" | "text" | "") && file.stem() != file.name() {
+                by_id.entry(file.stem()).or_default().push(place);
             }
         }
         Self { files, by_id }
@@ -48,14 +48,14 @@ impl Texts {
     fn find(&self, id: &str, annotations: &File, format: Format) -> Result<Option<PathBuf>> {
         let fit = |text: &File| {
             let folders = text.folder().iter().rev().zip(annotations.folder().iter().rev());
-            (folders.take_while(|(a, b)| a == b).count(), (text.name == id) == (format == Format::Anafora))
+            (folders.take_while(|(a, b)| a == b).count(), (text.name() == id) == (format == Format::Anafora))
         };
         let texts = self.by_id.get(id).into_iter().flatten().map(|&place| &self.files[place]);
         let texts = texts.filter(|text| text.path != annotations.path);
         let best = texts.clone().map(fit).max();
         match texts.filter(|text| Some(fit(text)) == best).collect::<Vec<_>>()[..] {
             [] => Ok(None),
-            [text] => Ok(Some(text.path.clone())),
+            [text] => Ok(Some(text.path.to_path_buf())),
             [a, b, ..] => {
                 let message = format!("both {} and {} could be its text", a.path.display(), b.path.display());
                 Err(Error::invalid(&annotations.path, None, message))

@@ -30,18 +30,18 @@ pub(crate) struct Documents {
 }
 
 impl Documents {
-    pub fn open(blank: Parsed, lines: bool, options: &ReadOptions) -> Result<Self> {
-        Ok(Self {
-            input: Some(BufReader::with_capacity(1 << 16, decode::open(&blank.path, options.encoding)?)),
+    pub fn new(blank: Parsed, input: Bytes, lines: bool, options: &ReadOptions) -> Self {
+        Self {
+            input: Some(BufReader::with_capacity(1 << 16, input)),
             blank,
             options: options.clone(),
             lines,
             line: 0,
             count: 0,
             array: Vec::new().into_iter(),
-            dates: Dates::new(options.date_order),
+            dates: Dates::new(options),
             warned_of_keys: false,
-        })
+        }
     }
 
     fn advance(&mut self) -> Result<Option<Parsed>> {
@@ -67,7 +67,10 @@ impl Documents {
                 || (self.count == 0
                     && !self.lines
                     && input.fill_buf().map_err(Error::io(path))?.trim_ascii().is_empty());
-            if !whole && bytes.len() <= DOCUMENT_BYTES {
+            if !whole {
+                if bytes.len() > DOCUMENT_BYTES && !bytes.ends_with(b"\n") {
+                    input.skip_until(b'\n').map_err(Error::io(path))?;
+                }
                 self.input = Some(input);
             }
             let json = decode::without_bom(decode::text(&bytes, self.options.encoding, path, self.line)?);

@@ -60,6 +60,18 @@ pub(super) fn parser<R: Read>(separator: u8, input: R) -> csv::Reader<R> {
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(BUFFER_BYTES).from_reader(input)
 }
 
+/// Whether a line names a text column and another that we know, which the first line of a note would not.
+pub(crate) fn is_header(line: &[u8], options: &ReadOptions) -> bool {
+    let header = Header::find(line, options, Path::new("-"));
+    is_table_of_events(line) || header.is_ok_and(|header| header.id.or(header.date).or(header.patient).is_some())
+}
+
+/// Whether this is the header of the table that `tlink extract` writes, whose column `note` holds only ids.
+pub fn is_table_of_events(header: &[u8]) -> bool {
+    let names = Vec::from_iter(String::from_utf8_lossy(header).split([',', '\t', ';', '|']).map(key));
+    ["offsetbegin", "startearliest"].iter().all(|wanted| names.iter().any(|name| name == wanted))
+}
+
 pub(super) struct Header {
     pub separator: u8,
     pub cells: ByteRecord,
@@ -114,6 +126,11 @@ impl Header {
         };
 
         let line = 1 + decode::line_breaks(start[..end].trim_ascii_end());
+        if is_table_of_events(&start[..end]) {
+            let message = "this is a table of events, not of notes: only `tlink timeline` reads one, apart from any \
+                           notes and with its header on the first line";
+            return Err(Error::invalid(path, line, message));
+        }
         let absent = |name: &str, flag: &str| {
             Error::invalid(path, line, format!("the header has no column {name:?}, which {flag} names"))
         };

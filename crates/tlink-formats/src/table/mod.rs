@@ -7,6 +7,8 @@ use std::io::{self, Cursor, Read};
 use csv::ByteRecord;
 
 use self::header::Header;
+pub(crate) use self::header::is_header;
+pub use self::header::is_table_of_events;
 use crate::dates::Dates;
 use crate::decode::{self, Bytes};
 use crate::limits::DOCUMENT_BYTES;
@@ -37,9 +39,9 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn open(blank: Parsed, options: &ReadOptions) -> Result<Self> {
+    pub fn open(blank: Parsed, mut input: Bytes, options: &ReadOptions) -> Result<Self> {
         let path = &blank.path;
-        let (mut input, mut preview) = (decode::open(path, options.encoding)?, Vec::new());
+        let mut preview = Vec::new();
         input.by_ref().take(PREVIEW_BYTES).read_to_end(&mut preview).map_err(Error::io(path))?;
         let cut = preview.len() as u64 == PREVIEW_BYTES;
         if preview.starts_with("\u{feff}".as_bytes()) {
@@ -48,7 +50,7 @@ impl Rows {
         let header = Header::find(&preview, options, path)?;
         let body = preview.split_off(header.end);
 
-        let mut dates = Dates::new(options.date_order);
+        let mut dates = Dates::new(options);
         if let Some(column) = header.date {
             let mut rows: Vec<_> = header::parser(header.separator, &body[..]).into_records().flatten().collect();
             rows.truncate(rows.len().saturating_sub(cut.into()));
@@ -96,8 +98,12 @@ impl Rows {
         let lines_before = self.header.lines + table.position().line() as usize;
         table.get_mut().left = DOCUMENT_BYTES + header::BUFFER_BYTES;
         match table.read_byte_record(&mut self.row) {
-            Err(_) if table.get_ref().left == 0 => return Err(decode::too_large(path, lines_before)),
-            Err(error) => return Err(Error::invalid(path, lines_before, error.to_string())),
+            Err(_) if table.get_ref().left == 0 => {
+                let limit = DOCUMENT_BYTES >> 20;
+                let message = format!("the table is read no further: this row is larger than the limit of {limit} MiB");
+                return Err(Error::invalid(path, lines_before, message));
+            }
+            Err(error) => return Err(Error::io(path)(io::Error::other(format!("after line {lines_before}: {error}")))),
             Ok(more) if !more || self.row.as_slice() == END => return Ok(None),
             Ok(_) => {}
         }

@@ -79,6 +79,15 @@ fn a_document_past_the_limit_is_refused() {
 }
 
 #[test]
+fn json_lines_go_on_after_one_past_the_limit() {
+    let files = folder(&[("n.jsonl", &("x".repeat(DOCUMENT_BYTES + 9) + "\n{\"text\": \"a\"}"))]);
+    let mut reader = tlink_formats::read(&files, &ReadOptions::default()).unwrap();
+    assert_eq!(reader.remaining(), None);
+    assert!(reader.next().unwrap().is_err());
+    assert_eq!(reader.next().unwrap().unwrap().line, Some(2));
+}
+
+#[test]
 fn a_document_named_like_litter_is_written_so_that_it_is_read_back() {
     let documents = ["~$a", ".b", "c.xml"].map(|id| Document::new(id, "x"));
     for format in [Format::Anafora, Format::Brat, Format::Xmi] {
