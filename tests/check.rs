@@ -93,7 +93,7 @@ fn a_sound_corpus_is_counted_and_passes() {
                 }},
                 "characters": {},
             },
-            "candidates": {"recipe": "rc-sg", "documents": 1, "candidates": 9, "positives": 2, "recall": 1.0},
+            "candidates": {"recipe": "one-pass", "documents": 1, "candidates": 12, "positives": 3, "recall": 1.0},
             "errors": 0,
             "warnings": 0,
             "problems": [],

@@ -130,6 +130,17 @@ fn either_side_may_be_in_another_format() {
 }
 
 #[test]
+fn a_folder_may_mix_formats() {
+    let work = Work::new();
+    work.write("gold/more.jsonl", json_note("n2", CHAIN));
+    work.save("out", "n2", "system", &note(SHORTCUT));
+    work.write("out/copy.jsonl", json_note("n1", CHAIN));
+    assert_eq!(counts(&work.json("-r gold -p out")["scores"][0]), [14, 14, 10, 10]);
+    assert!(work.run("-r gold -p out").err.contains("copy.jsonl: \"n1\" is not scored"));
+    assert_eq!(counts(&work.json("-r gold -p out --from anafora")["scores"][0]), [7, 7, 5, 5]);
+}
+
+#[test]
 fn ignored_regions_count_on_neither_side() {
     let work = Work::new();
     let mut gold = json_note("n1", CHAIN);

@@ -1,13 +1,17 @@
 //! End-to-end tests, through the `tlink` binary.
 
+mod bulk;
 mod check;
 mod convert;
 mod evaluate;
 mod evaluate_peers;
+mod extract;
 #[cfg(unix)]
 mod manual;
 mod predict;
+mod timeline;
 mod train;
+mod ward;
 
 /// The binary under test.
 fn tlink() -> assert_cmd::Command {

@@ -1,14 +1,31 @@
 #![doc = include_str!("../README.md")]
 
 mod corpus;
+mod episodes;
+mod events;
+mod extractor;
+mod in_order;
 mod reporter;
+mod spurious;
 
 pub use corpus::{Selection, default_recipe, read, read_unlabeled, stream};
+pub use episodes::EpisodeRow;
+pub use events::{EventRow, events, events_with_sentences};
+pub use extractor::Extractor;
+#[cfg(feature = "english")]
+pub use extractor::english_model;
+pub use in_order::{InOrder, map_in_order};
+pub use jiff::civil::Date;
 pub use reporter::Reporter;
+pub use tlink_cues::{Cues, Error as CuesError, Terms};
 pub use tlink_document::{Document, Entity, Group, Properties, Relation, Span};
 pub use tlink_eval as eval;
 pub use tlink_formats as formats;
-pub use tlink_pipeline::{Device, Error as ModelError, Label, Model, Recipe, Schema, recipe};
+pub use tlink_pipeline::{Device, Error as ModelError, Label, Links, Model, Recipe, Schema, recipe};
+pub use tlink_report::{TIMELINE_TEXT_LIMIT, TooLarge, timeline_html};
+pub use tlink_time as time;
+pub use tlink_time::DateOrder;
+pub use tlink_time::dates::Episodes;
 pub use tlink_train::{Trained, Training, Unlabeled};
 
 /// The version of this crate.
@@ -19,7 +36,7 @@ pub mod train {
     #[doc(hidden)]
     pub use tlink_pipeline::replace_file;
     #[doc(hidden)]
-    pub use tlink_train::Workload;
+    pub use tlink_train::{Lessons, Workload};
     pub use tlink_train::{Epoch, Error, Progress, Reach, Record, StageName, Validation};
     pub use tlink_train::{checksum, folds, measure, reach, shuffled};
 }

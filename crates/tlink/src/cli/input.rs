@@ -41,7 +41,7 @@ pub struct Input {
     /// Read only the rows with this value, as in "CATEGORY=Discharge summary"; may be repeated
     #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = condition)]
     pub row_conditions: Vec<(String, String)>,
-    /// How to read a date such as 01/02/2024: dmy, mdy or ymd
+    /// How to read a date such as 01/02/2024: dmy, mdy or ymd [default within a note's text: mdy]
     #[arg(long, value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
 }

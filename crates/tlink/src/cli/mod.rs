@@ -1,12 +1,20 @@
 //! The command line: the flags that every command takes, and which command to run.
 
+mod annotator;
+mod bulk;
 mod check;
+mod completions;
 mod convert;
 mod evaluate;
+mod extract;
 mod input;
 mod log;
 mod output;
 mod predict;
+mod readable;
+mod results;
+mod table;
+mod timeline;
 mod train;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
@@ -23,11 +31,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Extract(Box<extract::Extract>),
+    Timeline(Box<timeline::Timeline>),
     Check(check::Check),
     Convert(convert::Convert),
     Train(Box<train::Train>),
-    Predict(predict::Predict),
+    Predict(Box<predict::Predict>),
     Evaluate(Box<evaluate::Evaluate>),
+    Completions(completions::Completions),
 }
 
 /// The flags that every command takes.
@@ -72,6 +83,9 @@ pub fn run() -> anyhow::Result<Outcome> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match command {
+        Command::Extract(command) => command.run(&global),
+        Command::Timeline(command) => command.run(&global),
+        Command::Completions(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Train(command) => command.run(&global),

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anafora_reader::{Data, DocumentFiles, find_documents};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tlink_document::{Document, Span};
 use tlink_eval::anafora::{Annotations, Side};
-use tlink_formats::{AnaforaFiles, Counting, Format, Parsed, ReadOptions, Severity};
+use tlink_formats::{AnaforaFiles, Counting, Error, Format, Parsed, ReadOptions, Regex, Severity};
 use walkdir::WalkDir;
 
 /// One document of one side.
@@ -62,13 +62,13 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
     }
     let recounted = options.counting != Counting::default();
     let folders = anafora_documents(root, options)?;
+    let entry = |parsed: Parsed| Entry {
+        name: parsed.document.id.clone(),
+        place: None,
+        source: Source::Read(Box::new(parsed)),
+        recounted,
+    };
     if folders.is_empty() {
-        let entry = |parsed: Parsed| Entry {
-            name: parsed.document.id.clone(),
-            place: None,
-            source: Source::Read(Box::new(parsed)),
-            recounted,
-        };
         return tlink::stream(root, options)?.map(|parsed| Ok(entry(parsed?))).collect();
     }
     let reader = Arc::new(AnaforaFiles::new(root, options)?);
@@ -92,12 +92,38 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
             recounted,
         })
     });
-    let entries: Vec<_> = entries.collect();
+    let mut entries: Vec<_> = entries.collect();
+    let others = other_formats(root, options, &entries)?;
+    entries.extend(others.into_iter().map(entry));
     if side == Side::Reference {
         ensure!(!entries.is_empty(), "{}: no annotation file matches -x", root.display());
         entries.iter().try_for_each(|entry| entry.only_file().map(drop))?;
     }
     Ok(entries)
+}
+
+/// The annotated documents in other formats that lie among Anafora files, unless they are copies of those.
+fn other_formats(root: &Path, options: &ReadOptions, anafora: &[Entry]) -> Result<Vec<Parsed>> {
+    if options.format.is_some() || !root.is_dir() {
+        return Ok(Vec::new());
+    }
+    let mut options = options.clone();
+    options.xml_name_regex = Some(Regex::new(r"[^\s\S]").expect("it is valid, and matches nothing"));
+    let others = tlink_formats::read(root, &options).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut others = match others {
+        Err(Error::NoDocuments { .. }) => return Ok(Vec::new()),
+        others => others.context("in a folder of Anafora files, which --from anafora would read alone")?,
+    };
+    let names: HashSet<_> = anafora.iter().map(|entry| &entry.name).collect();
+    for copy in others.extract_if(.., |parsed| names.contains(&parsed.document.id)) {
+        tracing::warn!(
+            "{}: {:?} is not scored, since it is there as Anafora too",
+            copy.path.display(),
+            copy.document.id
+        );
+    }
+    others.iter().flat_map(|parsed| &parsed.findings).for_each(|finding| tracing::warn!("{finding}"));
+    Ok(others)
 }
 
 fn starts_with(path: &Path, name: &str) -> bool {
@@ -126,10 +152,12 @@ pub fn listing_order(root: &Path) -> HashMap<PathBuf, usize> {
 
 /// Each reference document's predictions. `root` is where the predictions are.
 ///
-/// Anafora folders pair by their place below the two roots, as in anaforatools. If none do, documents pair by name.
+/// Anafora folders pair by their place below the two roots, as in anaforatools. If none do, or if some
+/// documents are in another format, documents pair by name.
 pub fn pair<'a>(reference: &[Entry], predicted: &'a [Entry], root: &Path) -> Result<Vec<Option<&'a Entry>>> {
     let places: HashSet<_> = reference.iter().map(|entry| (&entry.place, &entry.name)).collect();
-    let by_place = predicted.iter().any(|entry| entry.place.is_some() && places.contains(&(&entry.place, &entry.name)));
+    let by_place = reference.iter().chain(predicted).all(|entry| entry.place.is_some())
+        && predicted.iter().any(|entry| places.contains(&(&entry.place, &entry.name)));
     let key = |entry: &Entry| (entry.place.clone().filter(|_| by_place), entry.name.clone());
     let [ours, theirs] = [reference, predicted].map(|entries| {
         let mut positions = HashMap::new();

@@ -1,75 +1,40 @@
 //! Where a model is put, so that it appears only when it is whole.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use tlink::{Trained, Training};
+use tlink::Trained;
+use tlink_formats::internal::Partial;
 
 use crate::cli::Usage;
 
-const LOCK: &str = ".lock";
-
-/// The model's folder, and the one beside it in which it grows.
+/// The model's folder, and the one in which it grows.
 pub struct Destination {
-    out: PathBuf,
+    /// The folder for the checkpoints, which outlive a run that fails.
     pub partial: PathBuf,
-    /// Keeps out a second run with the same output.
-    lock: Option<File>,
+    work: Partial,
 }
 
 impl Destination {
     /// Fails now, and not after an hour's training, if the model could not be put there.
     pub fn new(out: &Path, force: bool) -> anyhow::Result<Self> {
         if out.file_name().is_none() {
-            return Err(Usage(format!("-o {}: name a folder for the model alone", out.display())).into());
+            bail!(Usage(format!("-o {}: name a folder for the model alone", out.display())));
+        } else if out.exists() && !out.is_dir() {
+            bail!("{} cannot hold a model: it is not a folder", out.display());
         }
-        if out.exists() {
-            let mut entries = fs::read_dir(out).with_context(|| format!("{} cannot hold a model", out.display()))?;
-            if !force && entries.next().is_some() {
-                bail!("{} exists; use --force to replace the model in it", out.display());
-            }
-        }
-        let out = PathBuf::from_iter(out.components());
-        let partial = out.with_added_extension("partial");
-        let lock = fs::create_dir_all(&partial).and_then(|()| File::create(partial.join(LOCK)));
-        let lock = lock.with_context(|| format!("cannot write in {}", partial.display()))?;
-        // Some network file systems have no locks, so other errors are passed over.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another run is training {}", out.display());
-        }
-        Ok(Self { out, partial, lock: Some(lock) })
+        let mut work = Partial::create(out, true, force)?;
+        work.keep(true);
+        Ok(Self { partial: work.folder().into(), work })
     }
 
     pub fn finish(self, trained: &Trained) -> anyhow::Result<()> {
-        let whole = self.partial.join("model");
-        trained.model.save(&whole)?;
-        let record = whole.join("training.json");
+        self.work.clear()?;
+        trained.model.save(self.work.content())?;
+        let record = self.work.content().join("training.json");
         fs::write(&record, serde_json::to_vec_pretty(&trained.record)?)
             .with_context(|| record.display().to_string())?;
-        self.move_in(&whole)
-            .with_context(|| format!("cannot move the model from {} to {}", whole.display(), self.out.display()))?;
-        Training::remove_checkpoints(&self.partial).with_context(|| format!("cannot clear {}", self.partial.display()))
-    }
-
-    /// Into a folder that exists, file by file, so that nothing else in it is lost.
-    fn move_in(&self, whole: &Path) -> std::io::Result<()> {
-        if !self.out.exists() {
-            return fs::rename(whole, &self.out);
-        }
-        for entry in fs::read_dir(whole)? {
-            let entry = entry?;
-            fs::rename(entry.path(), self.out.join(entry.file_name()))?;
-        }
-        fs::remove_dir(whole)
-    }
-}
-
-/// The working folder goes too, unless it holds checkpoints or someone's other files.
-impl Drop for Destination {
-    fn drop(&mut self) {
-        // Windows does not remove an open file.
-        drop(self.lock.take());
-        let _ = fs::remove_file(self.partial.join(LOCK)).and_then(|()| fs::remove_dir(&self.partial));
+        Ok(self.work.finish()?)
     }
 }
