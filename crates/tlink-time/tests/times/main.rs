@@ -1,0 +1,6 @@
+//! Finding and resolving time expressions.
+
+mod corpus;
+mod documents;
+mod expressions;
+mod random;
