@@ -134,7 +134,7 @@ fn event(entity: &Entity, dated: &Dated, written: Option<Date>, passages: &Passa
     let place = placement::on_axis(dated, written);
     let bar = place.map(|_| Bar {
         start: placement::day_numbers(start.range),
-        end: placement::day_numbers(end.range),
+        end: placement::day_numbers(placement::drawn_end(dated, written)),
         limits: [start, end].map(|bound| wording::range(bound.range)),
     });
     let when = match standing {

@@ -12,7 +12,7 @@ const SENTENCE_TOKENS: usize = 60;
 
 /// They stay in a phrase, so that a negation which the model missed is still in sight.
 const NEGATIONS: &str = "no not never without denies denied nil non";
-const PREPOSITIONS: &str = "of in to on for with";
+const PREPOSITIONS: &str = "of in to on for with up";
 const DETERMINERS: &str = "a an the his her their my your its";
 /// Verbs that are often marked as events and do not end in "ed".
 const VERBS: &str = "began begin begun chosen commence continue continues denies describes done found gave given held made quit \
@@ -21,7 +21,7 @@ const VERBS: &str = "began begin begun chosen commence continue continues denies
 const FUNCTION_WORDS: &str = "about after again ago also am and any are as at be because been before being between both \
     but by can could did do does during each every from had has have having he him however i if include includes into is it \
     may me might must nor now once or our over patient pt she should since so some still than that them then there these \
-    they this those though through under until up us very was we were when where whether which while whilst who whom will \
+    they this those though through under until us very was we were when where whether which while whilst who whom will \
     within would yet you throughout";
 
 fn is_among(word: &str, words: &str) -> bool {

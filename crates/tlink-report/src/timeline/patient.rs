@@ -59,9 +59,10 @@ fn patient(name: &str, has_patient: bool, documents: &[&Document]) -> Patient {
 
     let mut episodes = Episodes::default();
     documents.iter().for_each(|document| episodes.add(document));
-    let concepts = episodes.rows().filter(|episode| episode.happened > 0).map(|episode| Concept {
-        name: episode.concept.into(),
-        first: episode.first.and_then(|first| first.date.map(wording::period).or_else(|| wording::range(first.range))),
+    let concepts = episodes.rows().filter(|episode| episode.happened > 0).map(|episode| {
+        let date = episode.first.and_then(|first| first.date.map(wording::period).or(wording::range(first.range)));
+        let first = date.map(|date| if episode.conflict { format!("{date} (mentions conflict)") } else { date });
+        Concept { name: episode.concept.into(), first }
     });
 
     let events = notes.iter().map(Note::event_count).sum();

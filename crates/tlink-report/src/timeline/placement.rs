@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use serde::Serialize;
-use tlink_time::dates::{Basis, Bound, Dated, Range, Standing};
+use tlink_time::dates::{Basis, Bound, Dated, Period, Range, Standing};
 
 use super::wording;
 
@@ -60,6 +60,18 @@ pub(super) fn when(event: &Dated) -> Option<String> {
                 .or_else(|| Some(format!("lasted until {}", wording::range(end)?))),
         },
     }
+}
+
+/// The range of the event's end, as it is drawn. For an illness years ago, "over by the date of the note" is true, but
+/// a bar up to the note would suggest that it lasted, so that end is left to fade.
+pub(super) fn drawn_end(event: &Dated, written: Option<Date>) -> Range {
+    let (start, end) = (event.start.range, event.end.range);
+    let is_only_the_note = event.end.basis > Basis::Occurred && end.latest == written.map(Period::from);
+    let is_long_before = |period: Option<Period>| {
+        period.zip(written).is_some_and(|(period, written)| day_number(written) - day_number(period.last_day()) > 31)
+    };
+    let fades = is_only_the_note && is_long_before(start.latest) && is_long_before(end.earliest);
+    if fades { Range::new(end.earliest, None) } else { end }
 }
 
 /// Days since 1 January 1970, as the page's script counts.

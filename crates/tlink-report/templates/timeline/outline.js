@@ -147,6 +147,9 @@ function outline(patient, filter) {
     .map(({ event }) => event);
   const ordered = filter.period ? [] : all.filter((event) => event.place === "ordered");
   const undated = filter.period ? [] : (lists.get("unplaced") ?? []);
+  // In a single month, years of chronic illness would otherwise come before all that the reader came for.
+  const onAxis = datedRows(dated, patient, filter);
+  const beganEarlier = (row) => filter.period && row.day < filter.period.from;
   trees.timeline = {
     size: dated.length + ordered.length,
     rows: [
@@ -155,7 +158,12 @@ function outline(patient, filter) {
         "every mention that happened",
         termRows([...dated, ...ordered, ...undated], patient, filter),
       ),
-      ...heading("Dated", "earliest first", datedRows(dated, patient, filter)),
+      ...heading(
+        "Dated",
+        "earliest first",
+        onAxis.filter((row) => !beganEarlier(row)),
+      ),
+      ...heading("Probably began earlier", "and may reach into this period", onAxis.filter(beganEarlier)),
       ...heading(
         "In order only",
         "no dates: within each group, linked events run from left to right",

@@ -59,6 +59,15 @@ fn only_what_happened_has_a_place() {
 }
 
 #[test]
+fn an_illness_long_ago_is_not_drawn_up_to_the_note() {
+    let text = "⟦Croup|DocTimeRel=BEFORE⟧. That was ⟦December 2017|Class=DATE|Value=2017-12⟧.";
+    let note = only_note(note("n", Some("2024-05-10"), text, &[("Croup", "OVERLAP", "December 2017", 0.9)]));
+    let croup = item(&note, "Croup").1;
+    assert_eq!(croup["end"], json!([17501, null]));
+    assert_eq!(croup["limits"][1], "between Dec 2017 and 10 May 2024");
+}
+
+#[test]
 fn notes_are_gathered_by_patient_and_sorted_by_date() {
     let alone = |id| Document::new(id, "No patient.");
     let undated = of("p", Document::new("undated", ""));

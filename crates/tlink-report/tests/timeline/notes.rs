@@ -40,7 +40,7 @@ pub fn of(patient: &str, mut document: Document) -> Document {
 /// A note with an event of every kind, and with markup wherever a user's text can be.
 pub fn admission() -> Document {
     let text = format!(
-        "{HOSTILE}\r\nA duodenal ⟦ulcer|DocTimeRel=BEFORE⟧ in ⟦March 1994|Class=DATE|Value=1994-03⟧. \
+        "{HOSTILE}\r\nA duodenal ⟦ulcer|DocTimeRel=BEFORE⟧. That was ⟦March 1994|Class=DATE|Value=1994-03⟧. \
          On ⟦3 May|Class=DATE|Value=2024-05-03⟧ she had a ⟦colonoscopy|DocTimeRel=BEFORE|Concept={HOSTILE}|Section={HOSTILE}⟧. \
          A ⟦biopsy|DocTimeRel=BEFORE⟧ was taken. She ⟦fell|DocTimeRel=BEFORE⟧, and then ⟦limped|DocTimeRel=BEFORE⟧. \
          She has had ⟦measles|DocTimeRel=BEFORE⟧. She has a ⟦cough|DocTimeRel=OVERLAP⟧, but no ⟦fever|Polarity=NEG|Concept=fever⟧. \
