@@ -178,7 +178,8 @@ impl Record {
         let mut record = Self { mentions: 1, ..Self::default() };
         let today = mention.note_date.map(|day| Range::from(Period::from(day)));
         let to_come = |range: Range| today.is_some_and(|today| today.precedes(range));
-        if mention.standing != Standing::Happened || to_come(mention.start.0) {
+        let first = sighting(Edge::Start, mention.start, mention.end).unwrap_or(mention.start);
+        if mention.standing != Standing::Happened || to_come(first.0) {
             return record;
         }
         record.happened = 1;

@@ -140,7 +140,7 @@ impl<'a> Grammar<'a> {
 
     /// What the verb that governs the event at `at` says of it.
     pub(super) fn aspect(&self, at: usize) -> Option<Aspect> {
-        if self.is(at, START | STOP | GO_ON) {
+        if self.is(at, START | STOP | GO_ON | PRESENT | FINDING) {
             return None;
         }
         let lead = self.leading(at);
@@ -150,11 +150,14 @@ impl<'a> Grammar<'a> {
         self.aspect_of_verb(self.verb_after(at).or_else(|| self.verb_before(at))?)
     }
 
-    /// What the verb at `verb` says, unless it is denied.
+    /// What the verb at `verb` says. What was not stopped goes on.
     pub(super) fn aspect_of_verb(&self, verb: usize) -> Option<Aspect> {
         let denied = self.before(verb).find(|&word| !self.is(word, AUXILIARY)).is_some_and(|word| self.is(word, NOT));
+        if denied {
+            return self.is(verb, STOP).then_some(Aspect::GoesOn);
+        }
         let aspects = [(START, Aspect::Starts), (STOP, Aspect::Stops), (GO_ON, Aspect::GoesOn)];
-        aspects.into_iter().find(|(class, _)| !denied && self.is(verb, *class)).map(|(_, aspect)| aspect)
+        aspects.into_iter().find(|(class, _)| self.is(verb, *class)).map(|(_, aspect)| aspect)
     }
 
     /// "Warfarin 5 mg and aspirin were stopped": a verb with no object of its own.
@@ -168,7 +171,8 @@ impl<'a> Grammar<'a> {
         let mut rest = self.after(verb).take_while(|&word| self.joint(word).is_none());
         let object = rest.find(|&word| !self.is(word, FILLER | ON)).map(|word| &self.items[word]);
         // In "stopped aspirin and warfarin started", the first noun has a verb already.
-        let taken = (at..verb).any(|word| self.joint(word).is_some()) && self.verb_before(at).is_some();
+        let taken =
+            (at..verb).any(|word| self.joint(word).is_some()) && self.any(&(self.phrase(at).start..at + 1), is_verbal);
         (self.is(verb, START | STOP | GO_ON) && !taken && object.is_none_or(|object| object.events.is_empty()))
             .then_some(verb)
     }
@@ -185,6 +189,14 @@ impl<'a> Grammar<'a> {
                 None if item.is(WITH) && self.leading(word).any(START | GO_ON) => {}
                 None if is_verbal(item) || item.is(FOR | WITH | TO | BY | FROM) && !item.is(FILLER) => return None,
                 None if in_list && item.time.is_some() => return None,
+                // "Started during the admission".
+                None if item.is(AT)
+                    && !item.is(ON | OF)
+                    && word + 3 >= at
+                    && !self.any(&(word..at), |item| item.time.is_some()) =>
+                {
+                    return None;
+                }
                 None => {}
             }
         }

@@ -4,7 +4,7 @@ use tlink_document::Document;
 use tlink_text::{TokenSpan, sentences, tokenize};
 
 use super::values::{is_event, is_time};
-use super::words::{Classes, FOR, NONE, RECENT};
+use super::words::{COLON, Classes, DOSE, FOR, PAST, PAUSE, PRONOUN, RECENT};
 
 /// A word, or all the words of an event or of a time.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,7 @@ pub(super) struct Item {
     pub events: Vec<usize>,
     /// The time, as the index of its entity.
     pub time: Option<usize>,
-    /// For a time, the classes of its first word, and `RECENT` if any word has it.
+    /// For a time, the classes of its first word, and `RECENT` and `DOSE` if any word has them.
     pub lead: Classes,
 }
 
@@ -25,7 +25,8 @@ impl Item {
     }
 }
 
-/// Calls `read` with each sentence. A label that holds a time, as in "3/5/24:", goes with the sentence after it.
+/// Calls `read` with each sentence. A label that holds a time, as in "3/5/24:", goes with the sentence after it,
+/// and "It was stopped" with the one before.
 pub(super) fn for_each_sentence(document: &Document, mut read: impl FnMut(&[Item])) {
     let text = &document.text;
     let tokens = tokenize(text);
@@ -46,7 +47,17 @@ pub(super) fn for_each_sentence(document: &Document, mut read: impl FnMut(&[Item
     };
     let (mut items, mut at) = (Vec::<Item>::new(), 0);
     for sentence in sentences(text, &tokens) {
-        let mut is_label = false;
+        let is_label =
+            matches!(&items[..], [.., time, colon] if items.len() <= 3 && time.time.is_some() && colon.is(COLON));
+        // A time such as "Oct. 27" may have run on past what looked like the end of a sentence.
+        if at == sentence.begin && !is_label {
+            if at + 1 < sentence.end && classes_at(at).any(PRONOUN) && classes_at(at + 1).any(PAST) {
+                items.push(Item { classes: PAUSE, ..Item::default() });
+            } else {
+                read(&items);
+                items.clear();
+            }
+        }
         while at < sentence.end {
             let (begin, mut item) = (at, Item::default());
             at += 1;
@@ -60,20 +71,15 @@ pub(super) fn for_each_sentence(document: &Document, mut read: impl FnMut(&[Item
             }
             let word = tokens[begin].text(text);
             if item.time.is_some() {
-                let recent = (begin..at).any(|token| classes_at(token).any(RECENT));
-                item.lead = classes_at(begin) | if recent { RECENT } else { NONE };
+                item.lead =
+                    (begin..at).fold(classes_at(begin), |lead, token| lead | classes_at(token).only(RECENT | DOSE));
             } else if word.trim().is_empty() {
                 continue;
             } else if at == begin + 1 {
                 item.classes = classes_at(begin);
             }
-            is_label = word == ":" && items.len() <= 2 && items.last().is_some_and(|last| last.time.is_some());
+
             items.push(item);
-        }
-        // A time such as "Oct. 27" may run on past what looked like the end of a sentence.
-        if !is_label && at == sentence.end {
-            read(&items);
-            items.clear();
         }
     }
     read(&items);

@@ -130,16 +130,21 @@ pub(super) fn ties(note: &Note) -> Vec<Tie> {
     }
 
     for tie in &mut ties {
-        // What is still going on, by its DocTimeRel, cannot lie within a date that is over, nor within an examination.
+        // What is still going on cannot lie within a date that is over, nor within an examination.
         let outlasts = || match (note.values[tie.to], note.today) {
             (Some(Value::Date(range)), Some(today)) => range.days().is_some_and(|(_, last)| last < today),
             _ => true,
         };
-        let is_state = || lasting[tie.from] || (note.timing(tie.from) == Some(Timing::Overlap) && outlasts());
+        let is_state = |node| {
+            note.is_event(node)
+                && !links.aspectual.contains(&node)
+                && (lasting[node] || (note.timing(node) == Some(Timing::Overlap) && outlasts()))
+        };
         let is_brief = links.aspectual.contains(&tie.from);
         match tie.relation {
             Relation::GoingOn | Relation::Holds if is_brief => tie.relation = Relation::Within,
-            Relation::Within if !is_brief && is_state() => tie.relation = Relation::GoingOn,
+            Relation::Within if is_state(tie.from) => tie.relation = Relation::GoingOn,
+            Relation::Contains if is_state(tie.to) => tie.relation = Relation::GoingOn,
             // What was started again did not end for good.
             Relation::EndsAt if links.resumed.contains(&tie.from) => tie.relation = Relation::GoingOn,
             // "On chemotherapy from May, for six months" counts from May.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::grammar::{Aspect, Grammar, Joint, REACH, Tense, is_verbal};
 use super::sentence::{Item, for_each_sentence};
+use super::standing::property;
 use super::ties::{Note, Relation, Tie, Timing};
 use super::values::{Length, Value};
 use super::words::*;
@@ -79,6 +80,7 @@ impl Reader<'_> {
 
     fn read_date(&mut self, at: usize, time: usize, dated: &mut [bool]) {
         let role = self.role(at);
+        let is_now = property(&self.note.document.entities[time].properties, "Value") == Some("PRESENT_REF");
         for target in self.targets(at, role != Role::At) {
             let grammar = &self.grammar;
             let governor = grammar.governor(target.at).filter(|_| target.aspect.is_none());
@@ -88,15 +90,26 @@ impl Reader<'_> {
             let reason = governor.is_some_and(|word| {
                 grammar.is(word, FOR) && !grammar.leading(word).any(FUTURE) && word > grammar.phrase(word).start
             });
+            // "Seen today to discuss surgery".
+            let is_purpose =
+                |word: usize| at < word && grammar.is(word, TO) && !grammar.is(word, FILLER) && word + 1 < target.at;
             let (relation, trust) = match (role, target.aspect) {
+                (Role::At, None) if between.clone().any(|word| is_purpose(word) && !grammar.is(word + 1, FILLER)) => {
+                    continue;
+                }
+                (Role::Since | Role::Until, _) if grammar.is(target.at, PRESENT) => continue,
                 (Role::At, None) if governed(HISTORY) && (at < target.at || grammar.any(&between, is_verbal)) => {
+                    continue;
+                }
+                // "Arrived with pain since Friday".
+                (Role::Since, None) if grammar.is(target.at, PAST) && grammar.any(&between, |word| word.is(WITH)) => {
                     continue;
                 }
                 (Role::Since | Role::Until, None) if reason => (Relation::GoingOn, ADJACENT),
                 (Role::Until, _) | (Role::At | Role::Since, Some(Aspect::Stops)) => (Relation::EndsAt, CUED),
                 (Role::Since, _) | (Role::At, Some(Aspect::Starts)) => (Relation::StartsAt, CUED),
                 (Role::At, Some(Aspect::GoesOn)) | (Role::After, Some(Aspect::Stops)) => (Relation::Holds, CUED),
-                (Role::At, None) if governed(ON) => (Relation::Holds, ADJACENT),
+                (Role::At, None) if is_now || governed(ON) => (Relation::Holds, ADJACENT),
                 (Role::At, None) if reason || governed(WITH | FINDING) => (Relation::GoingOn, ADJACENT),
                 (Role::At, None) => (Relation::Within, ADJACENT),
                 (Role::By | Role::Before, Some(Aspect::Stops)) => (Relation::Before, CUED),
@@ -126,15 +139,17 @@ impl Reader<'_> {
         let (grammar, lead) = (&self.grammar, self.lead(at));
         let closes = |at: usize| at >= 2 && self.is_date(at) && self.is_date(at - 2) && self.joins_range(at - 1);
         let prior_to = at >= 2 && grammar.is(at - 1, TO) && grammar.is(at - 2, BEFORE);
-        let is_state = || grammar.any(&(grammar.phrase(at).start..at), |word| word.is(ON) || is_verbal(word));
+        // "On warfarin from May" gives a start, and "the culture from May" does not.
+        let is_state = || {
+            let words = grammar.phrase(at).start..at;
+            grammar.any(&words, |word| word.is(ON) || is_verbal(word)) && !words.clone().any(|word| self.is_date(word))
+        };
         match () {
             () if closes(at) || lead.any(UNTIL) => Role::Until,
             () if closes(at + 2) || lead.any(SINCE) || (lead.any(FROM) && is_state()) => Role::Since,
             () if prior_to || (lead.any(BEFORE) && !lead.any(HISTORY)) => Role::Before,
-            () if grammar.leading(at).any(AFTER) && !self.grammar.items[at].lead.any(AFTER) && at > 0 => {
-                // "The following day" is a plain date.
-                if grammar.is(at - 1, AFTER) { Role::After } else { Role::At }
-            }
+            // Not the time's own first word: "following day" is a plain date.
+            () if grammar.leading(at).any(AFTER) => Role::After,
             () if lead.any(BY) => Role::By,
             () => Role::At,
         }
@@ -162,6 +177,11 @@ impl Reader<'_> {
     fn targets(&self, at: usize, trails: bool) -> Vec<Target> {
         let grammar = &self.grammar;
         let phrase = grammar.phrase(at);
+        // A form's field: "Admitted: 3 May  Discharged: 9 May".
+        if at >= 2 && grammar.is(at - 1, COLON) && grammar.is(phrase.end, COLON) {
+            let label = grammar.phrase(at - 2);
+            return self.events(label).pop().map(|event| self.target(event, 1.0)).into_iter().collect();
+        }
         let is_glue = |item: &Item| {
             item.time.is_some() || item.is(FILLER | AT | SINCE | FROM | BETWEEN | TO | UNTIL | BY | FOR | RECENT | AND)
         };
@@ -198,7 +218,8 @@ impl Reader<'_> {
         let has_verb = grammar.any(phrase, is_verbal);
         // "…, and on 9 May, …" opens a clause of its own, as does the label in "…, 9 May: …".
         let has_date = previous.clone().any(|at| self.is_date(at));
-        if !has_verb && (joint == Joint::List || has_date) {
+        let is_field = grammar.is(previous.end, COLON) && !self.is_date(previous.end - 1);
+        if !has_verb && !is_field && (joint == Joint::List || has_date) {
             return None;
         }
         let noun = |phrase: Range<usize>| {
@@ -242,7 +263,10 @@ impl Reader<'_> {
         while let Some((Joint::List, previous)) = grammar.previous(&phrase).filter(|(_, other)| other.end + REACH > at)
         {
             let is_background = grammar.any(&previous, |item| item.is(HISTORY) || (!trails && item.is(PRESENT)));
-            if opens_with_verb(&phrase) || grammar.any(&previous, |item| item.time.is_some()) {
+            // "Stopped aspirin and started warfarin" is one change.
+            let is_change =
+                grammar.is(phrase.start, START | STOP) && grammar.any(&previous, |item| item.is(START | STOP));
+            if (opens_with_verb(&phrase) && !is_change) || grammar.any(&previous, |item| item.time.is_some()) {
                 break;
             } else if is_background {
                 return Vec::new();
@@ -259,7 +283,9 @@ impl Reader<'_> {
         let next = grammar.after(at).find(|&word| !grammar.is(word, FILLER)).unwrap_or(at);
         let heads = grammar.is(next, OF | HISTORY) && !grammar.is(next, OFFSET);
         let is_recent = lead.any(RECENT) || (at > 0 && grammar.is(at - 1, RECENT));
-        if !heads && !is_recent && !lead.any(FOR) && (grammar.is(next, OFFSET) || lead.any(EVERY | AFTER)) {
+        // Two falls "in the past month" did not start a month ago.
+        let is_distance = lead.any(EVERY) || (!is_recent && (grammar.is(next, OFFSET) || lead.any(AFTER)));
+        if !heads && !lead.any(FOR) && is_distance {
             return self.wording.distances.push(time);
         }
         let phrase = grammar.phrase(at);
@@ -277,13 +303,16 @@ impl Reader<'_> {
         let anchor = clause.find(|&word| self.is_date(word) && self.role(word) == Role::At);
         let anchor = anchor.and_then(|word| grammar.items[word].time);
         let leads_up = heads && (grammar.is(next, HISTORY) || lead.any(WITH | AFTER));
-        let is_dose = grammar.any(&phrase, |item| item.is(DOSE));
+        let is_order = grammar.any(&phrase, |item| item.is(DOSE | NOT) || item.lead.any(DOSE));
         let is_offset = !heads && grammar.is(next, OFFSET);
         let tense = grammar.tense(at);
 
         for target in targets {
             let is_reason = !heads && self.grammar.governor(target.at).is_some_and(|word| self.grammar.is(word, FOR));
-            if is_reason || self.grammar.is(target.at, START | STOP | GO_ON) || target.aspect == Some(Aspect::Stops) {
+            if is_reason
+                || self.grammar.is(target.at, START | STOP | GO_ON | PRESENT)
+                || target.aspect == Some(Aspect::Stops)
+            {
                 continue;
             }
             for &event in &self.grammar.items[target.at].events {
@@ -295,7 +324,7 @@ impl Reader<'_> {
                     _ if target.aspect == Some(Aspect::Starts) || is_offset => None,
                     (Some(Timing::BeforeOverlap), _) | (_, Some(Tense::Present)) => Some((self.note.node(), ADJACENT)),
                     (Some(Timing::Before), _) | (None, Some(Tense::Past)) => None,
-                    _ => (!is_dose).then(|| (self.note.node(), TENSE)),
+                    _ => (!is_order).then(|| (self.note.node(), TENSE)),
                 };
                 self.wording.ties.push(match until {
                     Some((to, trust)) => Tie::new(event, Relation::Reaches(length, time), to, trust * target.trust),
@@ -330,6 +359,7 @@ impl Reader<'_> {
         let tense = verb.filter(|_| aspect.is_some()).map_or(grammar.tense(at), |verb| grammar.tense(verb + 1));
         let relation = match (aspect, tense) {
             (None, _) if governed(HISTORY) => Relation::Begun,
+            (None, Some(Tense::Present)) if grammar.is(at, PAST) => Relation::Begun,
             (Some(Aspect::GoesOn), Some(Tense::Present)) => Relation::Holds,
             (Some(Aspect::GoesOn), Some(Tense::Future)) if governed(GO_ON) && governed(FUTURE) => Relation::Holds,
             (None, Some(Tense::Present)) if governed(PRESENT | ON | WITH) => Relation::Holds,

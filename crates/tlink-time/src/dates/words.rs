@@ -14,6 +14,11 @@ impl Classes {
         WORDS.get(word).copied().unwrap_or_else(|| if word.len() > 4 && word.ends_with("ed") { PAST } else { NONE })
     }
 
+    /// The classes that the two share.
+    pub(super) fn only(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     /// Whether the two share a class.
     pub(super) fn any(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -61,7 +66,7 @@ classes! {
     /// Verbs whose object was there before it was seen.
     FINDING "finding",
     HISTORY "history",
-    /// Signs of a prescription, whose length counts forwards.
+    /// Signs that a length does not count back from the note, such as those of a prescription.
     DOSE "dose",
     /// Prepositions of a plain date.
     AT "at",
@@ -77,8 +82,9 @@ classes! {
     FOR "for",
     WITH "with",
     OF "of",
-    ON "on",
-    /// "The past three weeks".
+    /// Being on a treatment.
+ON "on",
+/// "The past three weeks".
     RECENT "recent",
     /// After a length of time, these make it a distance or an age.
     OFFSET "offset",
@@ -86,6 +92,9 @@ classes! {
     EVERY "every",
     AND "and",
     COMMA "comma",
+ COLON "colon",
+ /// At the start of a sentence, these carry on the one before.
+ PRONOUN "pronoun",
     /// What ends a phrase but not its clause.
     PAUSE "pause",
     /// What ends a clause.

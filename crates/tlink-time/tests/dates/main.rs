@@ -1,0 +1,8 @@
+//! Dating events, through the public API.
+
+mod episodes;
+mod links;
+mod markup;
+mod random;
+mod sample;
+mod wording;
