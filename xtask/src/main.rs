@@ -2,7 +2,9 @@
 
 mod bench;
 mod ci;
+mod model;
 mod reproduce;
+mod saved;
 mod synthetic;
 
 use std::path::Path;
@@ -14,7 +16,7 @@ use tlink::Device;
 #[command(
     name = "cargo xtask",
     bin_name = "cargo xtask",
-    about = "Reproduce the papers, time the kernels, run the checks"
+    about = "Reproduce the papers, rebuild the English model, time the kernels, run the checks"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -30,6 +32,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Reproduce(reproduce::Reproduce),
+    Model(model::Rebuild),
     Bench(bench::Bench),
     Ci(ci::Ci),
     #[command(hide = true)]
@@ -42,6 +45,7 @@ fn main() -> anyhow::Result<()> {
     tracing_subscriber::fmt().without_time().with_target(false).with_writer(std::io::stderr).init();
     match command {
         Command::Reproduce(reproduce) => reproduce.run(device),
+        Command::Model(rebuild) => rebuild.run(device),
         Command::Bench(bench) => bench.run(device),
         Command::Ci(ci) => ci.run(),
         Command::SyntheticThyme(synthetic) => synthetic.run(),

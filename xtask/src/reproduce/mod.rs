@@ -1,7 +1,6 @@
 //! `cargo xtask reproduce`: the papers' experiments on a corpus.
 
 mod analysis;
-mod checksum;
 pub mod corpus;
 mod outcome;
 mod output;

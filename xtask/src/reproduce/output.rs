@@ -8,11 +8,11 @@ use tlink::formats::{Format, WriteOptions, Writer};
 use tlink::{Document, Model};
 
 use super::analysis::{Report, errors};
-use super::checksum;
 use super::corpus::{Corpus, Paper};
 use super::outcome::Outcome;
 use super::plan::Experiment;
-use super::run::{Run, Store, replace};
+use super::run::{Run, Store};
+use crate::saved::{self, replace};
 
 pub const DOWNLOAD: &str = "download";
 pub const REPORT: &str = "report.html";
@@ -73,8 +73,8 @@ impl<'a> Output<'a> {
     /// A reader may have put verdicts in the last sheet, so one that has changed since it was written stays.
     fn write_sheet(&self, sheet: &[u8]) -> Result<()> {
         let (path, stamp) = (self.folder.join(SHEET), self.folder.join(Store::FOLDER).join("errors.sha256"));
-        let (new, last) = (checksum::of_bytes(sheet), fs::read_to_string(&stamp).unwrap_or_default());
-        if path.exists() && ![&new, &last].contains(&&checksum::of_file(&path)?) {
+        let (new, last) = (saved::checksum(sheet), fs::read_to_string(&stamp).unwrap_or_default());
+        if path.exists() && ![&new, &last].contains(&&saved::checksum_of_file(&path)?) {
             let aside = path.with_extension("new.csv");
             tracing::warn!("{} has been edited, so the new sheet is {}", path.display(), aside.display());
             return replace(&aside, sheet);

@@ -1,19 +1,17 @@
 //! One training run: what decides its result, and the folder in which results are kept.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tlink::train::Record;
 use tlink::{Device, Document, Recipe, Relation, Reporter, Training};
 
-use super::checksum;
 use super::corpus::Corpus;
+use crate::saved::{self, Settings, lock, replace};
 
 /// Links are saved from this score, so that precision can be plotted against recall.
 pub const LOWEST_SCORE: f64 = 0.02;
@@ -39,34 +37,16 @@ pub struct Run {
 
 impl Run {
     pub fn new(recipe: Recipe, split: Split, corpus: &Corpus) -> Result<Self> {
-        // A name decides nothing, and a key that recipes gain later must not outdate the runs that leave it alone.
-        let mut nameless = recipe.clone();
-        nameless.name.clear();
-        let settings = departures(serde_json::to_value(nameless)?, &serde_json::to_value(Recipe::default())?);
-        let vectors = &recipe.input.vectors;
-        let vectors = (!vectors.as_os_str().is_empty()).then(|| checksum::of_file(vectors)).transpose()?;
+        let Settings(settings, vectors) = Settings::of(&recipe)?;
         let documents = [&split.train, &split.validate, &split.text_only, &split.predict].map(|d| corpus.checksum(d));
         let inputs = (tlink::VERSION, settings, vectors, documents, &corpus.unlabeled_checksum);
-        Ok(Self { key: checksum::of_bytes(&serde_json::to_vec(&inputs)?), recipe, split })
+        Ok(Self { key: saved::checksum(&serde_json::to_vec(&inputs)?), recipe, split })
     }
 
     /// What the report calls it: the start of its folder's name.
     pub fn id(&self) -> String {
         self.key[..12].into()
     }
-}
-
-/// The dotted keys at which `value` differs from `default`, in order, each with its value.
-fn departures(value: Value, default: &Value) -> Vec<(String, Value)> {
-    let mut found = match value {
-        same if same == *default => Vec::new(),
-        Value::Object(table) => Vec::from_iter(table.into_iter().flat_map(|(key, value)| {
-            departures(value, &default[&key]).into_iter().map(move |(rest, value)| (format!(".{key}{rest}"), value))
-        })),
-        other => vec![(String::new(), other)],
-    };
-    found.sort_by(|a, b| a.0.cmp(&b.0));
-    found
 }
 
 /// What a finished run leaves. It holds no text.
@@ -126,8 +106,8 @@ impl Store {
         unlabeled.extend(&Vec::from_iter(corpus.documents(&split.text_only).map(|document| &document.text)));
 
         let (start, mut reporter) = (Instant::now(), Reporter::default());
-        let training = Training::new(run.recipe.clone(), &train).dev(&validate).unlabeled(&unlabeled).device(device);
-        let training = training.checkpoints(&folder).embeddings(self.0.join("embeddings"));
+        let training = saved::resumable(run.recipe.clone(), &train, device, &folder);
+        let training = training.dev(&validate).unlabeled(&unlabeled).embeddings(self.0.join("embeddings"));
         let trained = training.run_with(|progress| reporter.observe(progress))?;
         let (seconds, model) = (start.elapsed().as_secs_f64(), trained.model);
         drop(reporter);
@@ -163,19 +143,4 @@ impl Store {
     fn file(&self, run: &Run) -> PathBuf {
         self.folder(run).join("run.json")
     }
-}
-
-fn lock(folder: &Path) -> Result<File> {
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock")));
-    let file = file.with_context(|| folder.display().to_string())?;
-    match file.lock() {
-        // Some network file systems have no locks.
-        Err(error) if error.kind() != io::ErrorKind::Unsupported => Err(error).context(folder.display().to_string()),
-        _ => Ok(file),
-    }
-}
-
-/// Writes a file that takes its name only when it is whole and on the disk.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    tlink::train::replace_file(path, bytes).with_context(|| path.display().to_string())
 }

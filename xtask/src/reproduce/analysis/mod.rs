@@ -115,7 +115,7 @@ impl<'a> Analysis<'a> {
             results.checksums.extend((!part.is_empty()).then(|| (name.into(), corpus.checksum(part))));
         }
         let unlabeled =
-            (corpus.unlabeled.notes() > 0).then(|| super::checksum::of_bytes(corpus.unlabeled_checksum.as_bytes()));
+            (corpus.unlabeled.notes() > 0).then(|| crate::saved::checksum(corpus.unlabeled_checksum.as_bytes()));
         results.checksums.extend(unlabeled.map(|checksum| ("unlabelled".into(), checksum)));
         results.notes.clone_from(&corpus.notes);
         results.notes.push(
@@ -144,8 +144,7 @@ impl<'a> Analysis<'a> {
     fn provenance(&self, Outcome { run, saved, .. }: &Outcome) -> tlink_report::Run {
         let (split, mut entry) = (&run.split, tlink_report::Run::new(run.id(), &run.recipe.name, run.recipe.seed));
         let documents = [&split.train, &split.validate, &split.text_only].map(|part| self.corpus.checksum(part));
-        entry.data_checksum =
-            super::checksum::of_bytes((documents.concat() + &self.corpus.unlabeled_checksum).as_bytes());
+        entry.data_checksum = crate::saved::checksum((documents.concat() + &self.corpus.unlabeled_checksum).as_bytes());
         (entry.recipe_toml, entry.version) = (saved.recipe.clone(), tlink::VERSION.into());
         (entry.epochs, entry.threshold) = (Some(saved.record.epochs.len()), Some(saved.threshold));
         entry.seconds = Some(saved.seconds);

@@ -16,7 +16,7 @@ use tlink::eval::Measure;
 use tlink::formats::{Format, ReadOptions};
 use tlink::{Document, Recipe, Unlabeled};
 
-use super::checksum;
+use crate::saved;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Name {
@@ -142,7 +142,7 @@ impl Corpus {
 
     /// A checksum of these documents with their annotations.
     pub fn checksum(&self, indices: &[usize]) -> String {
-        checksum::of_bytes(String::from_iter(indices.iter().map(|&index| self.checksums[index].as_str())).as_bytes())
+        saved::checksum(String::from_iter(indices.iter().map(|&index| self.checksums[index].as_str())).as_bytes())
     }
 }
 

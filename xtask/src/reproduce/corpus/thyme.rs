@@ -9,7 +9,7 @@ use tlink::formats::{Format, ReadOptions, Regex};
 use tlink::{Document, Selection, Span, Unlabeled};
 
 use super::{Paper, Parts, count_links, subfolder};
-use crate::reproduce::checksum;
+use crate::saved;
 
 /// Each part's name, clinic notes, and CONTAINS links that are distinct by span.
 pub const PUBLISHED: [(&str, usize, usize); 3] = [("Train", 195, 11_150), ("Dev", 98, 6_163), ("Test", 100, 5_894)];
@@ -60,7 +60,7 @@ pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Pa
     }
 
     let found = mimic.map_or(Ok(0), |file| read_mimic(file, &mut parts.unlabeled))?;
-    parts.unlabeled_checksum = mimic.map(checksum::of_file).transpose()?.unwrap_or_default();
+    parts.unlabeled_checksum = mimic.map(saved::checksum_of_file).transpose()?.unwrap_or_default();
     if found < SUMMARIES {
         let note =
             format!("The unlabelled text has {found} of MIMIC's discharge summaries; the paper has {SUMMARIES}.");

@@ -1,0 +1,123 @@
+//! `cargo xtask model`: rebuilds and scores the ready-made English model.
+
+mod card;
+mod material;
+mod scores;
+mod workshop;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use tlink::{Device, Model, Recipe};
+
+use self::material::Material;
+use self::scores::Scores;
+use self::workshop::Workshop;
+
+const TEACHER: &str = "end-to-end";
+const ENCODER: &str = "google-bert/bert-base-uncased";
+const STUDENT: &str = "xtask/english.toml";
+const INSTALLED: &str = "crates/tlink-english/model";
+const MAX_BYTES: u64 = 8_000_000;
+
+/// Rebuilds the ready-made English model: teachers, their lessons, and a small student. The same command resumes.
+#[derive(Args)]
+pub struct Rebuild {
+    /// E3C's folder [default: fetch it into OUT/download]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Where the teachers, the lessons, the student and their scores go [default: runs/model]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The teachers' pretrained encoder. Only the last part of its name or path tells encoders apart
+    #[arg(long, value_name = "NAME|FOLDER", default_value = ENCODER)]
+    encoder: String,
+    /// The number of teachers, whose seeds are 1 to N. With 0 the student learns alone
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=100))]
+    teachers: u64,
+    /// Train only the teacher with this seed, and stop. Several such commands can run side by side
+    #[arg(long, value_name = "K", conflicts_with_all = ["until", "install"])]
+    teacher_seed: Option<u64>,
+    /// Change a value in the student's recipe, xtask/english.toml. Repeat it for several
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Change a value in the teachers' recipe, `end-to-end`. Repeat it for several
+    #[arg(long, value_name = "KEY=VALUE")]
+    teacher_set: Vec<String>,
+    /// Stop after this stage
+    #[arg(long, value_enum, value_name = "STAGE", conflicts_with = "install")]
+    until: Option<Stage>,
+    /// Take the lessons from this file, whichever teachers gave them
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["until", "teacher_seed", "teacher_set"])]
+    lessons: Option<PathBuf>,
+    /// Hold out a quarter of E3C's training documents, and score on those alone, to choose settings
+    #[arg(long, conflicts_with = "install")]
+    dev: bool,
+    /// Copy the student, with its card, into crates/tlink-english/model
+    #[arg(long)]
+    install: bool,
+    /// Train nothing, and score the built-in model
+    #[arg(long, conflicts_with_all = ["install", "until", "teacher_seed", "lessons", "set", "teacher_set"])]
+    score_only: bool,
+    /// With --score-only: score this model instead
+    #[arg(long, value_name = "DIR", requires = "score_only")]
+    model: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Stage {
+    Teachers,
+    Lessons,
+}
+
+impl Rebuild {
+    pub fn run(self, device: Device) -> Result<()> {
+        let (mut teacher, mut student) = (Recipe::load(TEACHER)?, Recipe::load(crate::root().join(STUDENT))?);
+        teacher.encoder.model.clone_from(&self.encoder);
+        teacher.set_all(&self.teacher_set)?;
+        student.set_all(&self.set)?;
+
+        let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs/model"));
+        let material = Material::read(self.data.clone(), &out, self.dev)?;
+        fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
+        if self.score_only {
+            let model = self.model.map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device))?;
+            return Scores::of(&model, &material.tests)?.publish(&out.join("scores.json"));
+        }
+
+        let workshop = Workshop { out: &out, material: &material, teacher, device };
+        let seeds = self.teacher_seed.map_or(1..=self.teachers, |seed| seed..=seed);
+        if self.teacher_seed.is_some() || self.until == Some(Stage::Teachers) {
+            return seeds.into_iter().try_for_each(|seed| workshop.teacher(seed).map(drop));
+        }
+        let lessons = match &self.lessons {
+            Some(given) => Some(given.clone()),
+            None => (self.teachers > 0).then(|| workshop.lessons(self.teachers)).transpose()?,
+        };
+        if self.until == Some(Stage::Lessons) {
+            return Ok(());
+        }
+        let (model, folder) = workshop.student(student, lessons.as_deref())?;
+        let scores = Scores::of(&model, &material.tests)?;
+        scores.publish(&folder.with_extension("json"))?;
+        let bytes = crate::saved::size(&folder)?;
+        tracing::info!("the student is {}, of {:.2} MB", folder.display(), bytes as f64 / 1e6);
+        if self.install {
+            let card = card::write(&model, &material, &workshop.teacher, self.teachers, &scores);
+            install(&model.with_card(card), &folder, &crate::root().join(INSTALLED))?;
+        }
+        Ok(())
+    }
+}
+
+/// Saves the model in `trial`, to learn its size, and then in `home`.
+fn install(model: &Model, trial: &Path, home: &Path) -> Result<()> {
+    model.save(trial)?;
+    let bytes = crate::saved::size(trial)?;
+    ensure!(bytes <= MAX_BYTES, "the model has {bytes} bytes, and may have {MAX_BYTES}: it was not installed");
+    model.save(home)?;
+    tracing::info!("installed in {}", home.display());
+    Ok(())
+}

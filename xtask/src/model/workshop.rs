@@ -1,0 +1,98 @@
+//! The three stages, each kept under a name that says what decided it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tlink::train::{Lessons, checksum};
+use tlink::{Device, Model, Recipe, Reporter, Training};
+
+use super::material::Material;
+use super::scores::Scores;
+use crate::saved::{self, Settings};
+
+/// The last of a model's files to be written.
+const DESCRIPTION: &str = "model.json";
+
+pub struct Workshop<'a> {
+    pub out: &'a Path,
+    pub material: &'a Material,
+    /// The teachers' recipe.
+    pub teacher: Recipe,
+    pub device: Device,
+}
+
+impl Workshop<'_> {
+    /// The teacher with this seed, trained and scored if it is not yet saved.
+    pub fn teacher(&self, seed: u64) -> Result<Model> {
+        let mut recipe = self.teacher.clone();
+        recipe.seed = seed;
+        let folder = self.out.join(format!("teacher-{}-{seed}", self.key(&self.teacher, "")?));
+        let model = self.train(recipe, &folder, |training| training)?;
+        let scores = folder.with_extension("json");
+        if !scores.exists() {
+            Scores::of(&model, &self.material.tests)?.publish(&scores)?;
+        }
+        Ok(model)
+    }
+
+    /// The file with the mean labels of so many teachers. If it is there, the teachers are not needed.
+    pub fn lessons(&self, teachers: u64) -> Result<PathBuf> {
+        let key = self.key(&self.teacher, &self.material.unlabeled_checksum)?;
+        let path = self.out.join(format!("lessons-{key}-{teachers}.safetensors"));
+        if !path.exists() {
+            tracing::info!("making {}", path.display());
+            let teachers = (1..=teachers).map(|seed| self.teacher(seed)).collect::<Result<Vec<_>>>()?;
+            let (work, mut reporter) = (self.work(&path), Reporter::default());
+            let observe = &mut |progress: tlink::train::Progress| reporter.observe(progress);
+            Lessons::label(&Vec::from_iter(&teachers), &self.material.unlabeled, Some(&work), observe)?.save(&path)?;
+            Training::remove_checkpoints(&work).with_context(|| work.display().to_string())?;
+        }
+        tracing::info!("the lessons are {}", path.display());
+        Ok(path)
+    }
+
+    /// The student and its folder.
+    pub fn student(&self, recipe: Recipe, lessons: Option<&Path>) -> Result<(Model, PathBuf)> {
+        let taught = lessons.map(saved::checksum_of_file).transpose()?.unwrap_or_default();
+        let key = self.key(&recipe, &(taught + &self.material.unlabeled_checksum))?;
+        let (folder, lessons) = (self.out.join(format!("student-{key}")), lessons.map(Lessons::read).transpose()?);
+        let model = self.train(recipe, &folder, |training| {
+            let training = training.unlabeled(&self.material.unlabeled).embeddings(self.out.join("embeddings"));
+            lessons.iter().fold(training, Training::lessons)
+        })?;
+        Ok((model, folder))
+    }
+
+    /// Opens the model in `folder`, or trains it on the annotated documents and saves it there.
+    fn train<'t>(
+        &'t self,
+        recipe: Recipe,
+        folder: &Path,
+        adjust: impl FnOnce(Training<'t>) -> Training<'t>,
+    ) -> Result<Model> {
+        let work = self.work(folder);
+        let _lock = saved::lock(&work)?;
+        if folder.join(DESCRIPTION).exists() {
+            return Ok(Model::load_on(folder, self.device)?);
+        }
+        tracing::info!("training {}", folder.display());
+        let mut reporter = Reporter::default();
+        let training = adjust(saved::resumable(recipe, &self.material.gold, self.device, &work));
+        let trained = training.run_with(|progress| reporter.observe(progress))?;
+        drop(reporter);
+        trained.record.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        trained.model.save(folder)?;
+        Training::remove_checkpoints(&work).with_context(|| work.display().to_string())?;
+        Ok(trained.model)
+    }
+
+    /// The folder for the checkpoints and the lock of something that is being made.
+    fn work(&self, product: &Path) -> PathBuf {
+        self.out.join("work").join(product.file_stem().unwrap_or_default())
+    }
+
+    fn key(&self, recipe: &Recipe, more: &str) -> Result<String> {
+        let inputs = (Settings::of(recipe)?, checksum(&self.material.gold), more);
+        Ok(saved::checksum(&serde_json::to_vec(&inputs)?)[..12].into())
+    }
+}
