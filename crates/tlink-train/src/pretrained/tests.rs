@@ -62,8 +62,12 @@ fn a_path_is_not_taken_for_a_name() {
 #[test]
 fn offline_the_cache_alone_is_read() {
     let home = TempDir::new().unwrap();
-    let repository =
-        hub::Repository { name: "ward/bert".into(), cache: hf_hub::Cache::new(home.path().into()), api: None };
+    let repository = hub::Repository {
+        name: "ward/bert".into(),
+        cache: hf_hub::Cache::new(home.path().into()),
+        api: None,
+        token: None,
+    };
     let read = || Pretrained::read("ward/bert", &repository, &Device::Cpu);
     assert!(read().unwrap_err().to_string().contains("HF_HUB_OFFLINE"));
     write_tiny_encoder(&home.path().join("models--ward--bert/snapshots/1"), &[]).unwrap();
