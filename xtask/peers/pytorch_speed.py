@@ -63,7 +63,50 @@ class RelationCnn(nn.Module):
         return logits
 
 
-def training_step(network: RelationLstm | RelationCnn, skip_gram: bool) -> Step:
+class BertLayer(nn.Module):
+    """One layer of bert-base, with the queries, keys and values in one product."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = nn.Linear(768, 3 * 768)
+        self.merge = nn.Linear(768, 768)
+        self.expand = nn.Linear(768, 3072)
+        self.contract = nn.Linear(3072, 768)
+        self.attention_norm = nn.LayerNorm(768)
+        self.output_norm = nn.LayerNorm(768)
+        self.dropout = nn.Dropout(0.1)
+
+    def forward(self, states: Tensor) -> Tensor:
+        queries, keys, values = self.project(states).unflatten(2, (3, 12, 64)).permute(2, 0, 3, 1, 4)
+        rate = self.dropout.p if self.training else 0.0
+        mixed = functional.scaled_dot_product_attention(queries, keys, values, dropout_p=rate)
+        states = self.attention_norm(states + self.dropout(self.merge(mixed.transpose(1, 2).flatten(2))))
+        states = self.output_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
+        return states
+
+
+class Bert(nn.Module):
+    """bert-base under the least of heads, with a batch of its own. A length counts the two special pieces."""
+
+    batch = 8
+    length = 128
+    classes = 2
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.piece_table = nn.Embedding(30_522, 768)
+        self.position_table = nn.Embedding(512, 768)
+        self.encoder = nn.Sequential(nn.LayerNorm(768), nn.Dropout(0.1), *[BertLayer() for _ in range(12)])
+        self.head = nn.Linear(768, self.classes)
+        self.piece_ids = torch.randint(30_522, (self.batch, self.length))
+
+    def forward(self) -> Tensor:
+        states = self.encoder(self.piece_table(self.piece_ids) + self.position_table(torch.arange(self.length)))
+        logits: Tensor = self.head(states.mean(dim=1))
+        return logits
+
+
+def training_step(network: RelationLstm | RelationCnn | Bert, skip_gram: bool) -> Step:
     gold = torch.randint(network.classes, (network.batch,))
     context_layer = nn.Linear(25, VOCABULARY)
     centres = torch.randint(VOCABULARY, (network.batch,))
@@ -86,7 +129,7 @@ def workload(case: str) -> tuple[Step, float]:
     if case == "sgemm":
         matrix = torch.rand(2048, 2048)
         return lambda: torch.mm(matrix, matrix), 2 * 2048**3 / 1e9
-    network = RelationCnn() if case.startswith("cnn") else RelationLstm()
+    network = Bert() if case.startswith("transformer") else RelationCnn() if case.startswith("cnn") else RelationLstm()
     if case.endswith("predict"):
         return torch.inference_mode()(network.eval().forward), network.batch
     return training_step(network, skip_gram=case == "joint_train"), network.batch
