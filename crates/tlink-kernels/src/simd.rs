@@ -72,11 +72,11 @@ macro_rules! kernel {
             fn body<$s: pulp::Simd>($simd: $s, $($arg: $type),*) $body
             match isa {
                 #[cfg(target_arch = "x86_64")]
-                Isa::Avx512(simd) => simd.vectorize(#[inline(always)] move || body(simd, $($arg),*)),
+                Isa::Avx512(simd) => simd.vectorize($crate::simd::once(#[inline(always)] move || body(simd, $($arg),*))),
                 #[cfg(target_arch = "x86_64")]
-                Isa::Avx2(simd) => simd.vectorize(#[inline(always)] move || body(simd, $($arg),*)),
+                Isa::Avx2(simd) => simd.vectorize($crate::simd::once(#[inline(always)] move || body(simd, $($arg),*))),
                 #[cfg(target_arch = "aarch64")]
-                Isa::Neon(simd) => simd.vectorize(#[inline(always)] move || body(simd, $($arg),*)),
+                Isa::Neon(simd) => simd.vectorize($crate::simd::once(#[inline(always)] move || body(simd, $($arg),*))),
                 Isa::Portable => body(pulp::Scalar128b, $($arg),*),
                 #[cfg(test)]
                 Isa::PortableWide => body(pulp::Scalar512b, $($arg),*),
@@ -85,6 +85,14 @@ macro_rules! kernel {
     };
 }
 pub(crate) use kernel;
+
+/// Makes a closure `FnOnce` and nothing more. Any other is called through a shim which, for a large kernel, is not
+/// inlined: the kernel is then compiled without its instructions, and runs sixty times slower.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[inline(always)]
+pub(crate) fn once<F: FnOnce()>(closure: F) -> F {
+    closure
+}
 
 /// The whole vectors of a slice.
 #[inline(always)]
