@@ -4,6 +4,8 @@
 mod adam;
 mod affine;
 mod autograd;
+#[cfg(target_arch = "x86_64")]
+mod bfloat16;
 mod conv;
 #[cfg(feature = "cuda")]
 mod cuda;

@@ -26,6 +26,16 @@ pub(crate) fn multiply(isa: Isa, left: View, right: View, (out, stride): (&mut [
     blocks(isa, left, right, out, stride, update);
 }
 
+/// The same with the operands rounded to bfloat16, if this processor then takes less time.
+pub(crate) fn multiply_rounded(isa: Isa, left: View, right: View, out: (&mut [f32], usize), update: Update) {
+    #[cfg(target_arch = "x86_64")]
+    if crate::bfloat16::available() {
+        // SAFETY: the processor has the instructions.
+        return unsafe { crate::bfloat16::multiply(left, right, out, update) };
+    }
+    multiply(isa, left, right, out, update);
+}
+
 kernel! {
     fn blocks<S>(simd, left: View, right: View, out: &mut [f32], out_stride: usize, update: Update) {
         let width = 2 * S::F32_LANES;
@@ -93,7 +103,7 @@ fn pack(view: View, width: usize, panels: &mut Matrix, first: usize) {
 
 /// Asks for `count` floats from `first`, which may lie past the end.
 #[inline(always)]
-fn fetch(values: &[f32], first: usize, count: usize) {
+pub(crate) fn fetch(values: &[f32], first: usize, count: usize) {
     for at in (0..count).step_by(16) {
         prefetch(values.as_ptr().wrapping_add(first + at));
     }
@@ -145,15 +155,23 @@ fn sweep<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use candle_core::{Device, Tensor};
+    use candle_core::{DType, Device, Tensor};
 
     use super::*;
     use crate::testing::{assert_close, noise, values};
 
-    #[test]
-    fn every_instruction_set_matches_candle_either_way_round() {
-        for (rows, depth, columns) in [(1, 1, 1), (7, 3, 2), (101, 259, 33), (13, 17, 300), (12, 512, 64)] {
-            let (left, right) = (noise((rows, depth), 1), noise((depth, columns), 2));
+    type Multiply = fn(Isa, View, View, (&mut [f32], usize), Update);
+
+    /// On operands that bfloat16 holds exactly, or on any.
+    fn assert_matches_candle(multiply: Multiply, exact: bool, tolerance: f32) {
+        let operand = |shape, seed| match noise(shape, seed) {
+            any if exact => any.to_dtype(DType::BF16).unwrap().to_dtype(DType::F32).unwrap(),
+            any => any,
+        };
+        for (rows, depth, columns) in
+            [(1, 1, 1), (7, 3, 2), (101, 259, 33), (13, 17, 300), (12, 512, 64), (260, 515, 17)]
+        {
+            let (left, right) = (operand((rows, depth), 1), operand((depth, columns), 2));
             let (start, expected) = (noise((rows, columns), 3), left.matmul(&right).unwrap());
             let [a, a_turned, b, b_turned] =
                 [&left, &left.t().unwrap(), &right, &right.t().unwrap()].map(|matrix| values(matrix));
@@ -165,11 +183,22 @@ mod tests {
                             multiply(isa, left, right, (&mut out, columns), update);
                             Tensor::from_vec(out, (rows, columns), &Device::Cpu).unwrap()
                         };
-                        assert_close(&found(Update::Replace), &expected, 3e-6);
-                        assert_close(&found(Update::Add), &(&expected + &start).unwrap(), 3e-6);
+                        assert_close(&found(Update::Replace), &expected, tolerance);
+                        assert_close(&found(Update::Add), &(&expected + &start).unwrap(), tolerance);
                     }
                 }
             }
         }
+    }
+
+    #[test]
+    fn every_instruction_set_matches_candle_either_way_round() {
+        assert_matches_candle(multiply, false, 3e-6);
+    }
+
+    #[test]
+    fn a_rounded_product_loses_only_its_operands_last_bits() {
+        assert_matches_candle(multiply_rounded, true, 3e-6);
+        assert_matches_candle(multiply_rounded, false, 1e-2);
     }
 }

@@ -29,6 +29,8 @@ pub struct Encoder {
     /// For passages: a BERT or RoBERTa encoder, as a folder or a Hugging Face name, in place of the word vectors and of
     /// that first LSTM. Empty for none.
     pub model: String,
+    /// Whether that encoder multiplies in bfloat16 on a CPU that has instructions for it. Its weights keep 32 bits.
+    pub bfloat16: bool,
     /// For passages: the width of the sum of a pair's two mentions, and of their product.
     pub pair_width: usize,
 }
@@ -56,6 +58,7 @@ impl Default for Encoder {
             filters: 200,
             layers: 1,
             model: String::new(),
+            bfloat16: false,
             pair_width: 128,
         }
     }

@@ -77,7 +77,7 @@ impl Network {
         let architecture = self.architecture();
         let rows = self.embed(pass, batch)?;
         let parts = match &architecture.transformer {
-            Some(transformer) => vec![transformer.encode(pass, &batch.pieces)?, rows],
+            Some(transformer) => vec![transformer.encode(pass, &batch.pieces, architecture.encoder.bfloat16)?, rows],
             None if architecture.encoder.layers > 1 => both_ways(pass, FIRST, &rows, batch)?,
             None => return Ok(rows),
         };

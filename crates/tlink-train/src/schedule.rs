@@ -23,7 +23,8 @@ pub(crate) struct Plan {
     pub decay: bool,
     /// The share of the steps over which a rate that will fall first rises from zero.
     pub warm_up: f64,
-    pub pretrained_rate: f64,
+    /// For a pretrained encoder or word table, if it has a rate of its own.
+    pub pretrained_rate: Option<f64>,
     pub folds: usize,
     pub negatives: usize,
     pub averaging: f64,
@@ -73,18 +74,33 @@ impl Plan {
             recipe.schedule = recipe.schedule.or(&recipe.large_corpus);
         }
         let schedule = &mut recipe.schedule;
-        let batch = *schedule.batch.get_or_insert(if pretrained { 4 } else { (passages / 128).clamp(4, 16) });
-        let (steps, fewest, most) = if pretrained { (700, 3, 15) } else { (1600, 8, 40) };
+        let batch = *schedule.batch.get_or_insert(if pretrained {
+            (passages / 128).clamp(2, 8)
+        } else {
+            (passages / 128).clamp(4, 16)
+        });
+        let (steps, fewest, most) = if pretrained { (500, 3, 15) } else { (1600, 8, 40) };
         let epochs = (steps / passages.div_ceil(batch).max(1)).clamp(fewest, most);
         let max_epochs = *schedule.max_epochs.get_or_insert(epochs);
+        let rate = *schedule.rate.get_or_insert(if pretrained { 0.002 } else { 0.004 });
+        // At the full rate, a small corpus writes its links into the vectors of its rare words.
+        let slow_words =
+            !large && (recipe.skip_gram.pretrain_epochs > 0 || !recipe.input.vectors.as_os_str().is_empty());
+        let pretrained_rate = if pretrained {
+            5e-5
+        } else if slow_words {
+            rate / 10.0
+        } else {
+            rate
+        };
         Self {
             batch,
+            rate,
             max_epochs,
             decay: true,
             warm_up: if pretrained { 0.1 } else { 0.02 },
             negatives: 0,
-            rate: *schedule.rate.get_or_insert(if pretrained { 0.002 } else { 0.004 }),
-            pretrained_rate: if pretrained { *schedule.pretrained_rate.get_or_insert(4e-5) } else { 0.0 },
+            pretrained_rate: Some(*schedule.pretrained_rate.get_or_insert(pretrained_rate)),
             averaging: *schedule.averaging.get_or_insert(0.0),
             min_epochs: *schedule.min_epochs.get_or_insert(max_epochs),
             patience: *schedule.patience.get_or_insert(4),
@@ -94,17 +110,21 @@ impl Plan {
         }
     }
 
-    /// The rates for a step, counted from 0, when an epoch has `steps`: the usual one, and a pretrained encoder's.
+    /// The rates for a step, counted from 0, when an epoch has `steps`: the usual one, and that of pretrained weights.
     pub fn rates(&self, step: u64, steps: usize) -> [f64; 2] {
         let all = (steps * self.max_epochs) as f64;
         let share = (1.0 - step as f64 / all).min((step + 1) as f64 / (self.warm_up * all));
-        [self.rate, self.pretrained_rate].map(|rate| if self.decay { rate * share } else { rate })
+        [self.rate, self.pretrained_rate.unwrap_or(self.rate)].map(|rate| if self.decay { rate * share } else { rate })
     }
 
     /// The plan that follows this one for some epochs. A rate that has fallen starts again from part of the way down.
     pub fn refitting(self, epochs: usize) -> Self {
         let share = if self.decay { (2.0 * self.refit).min(1.0) } else { 1.0 };
-        Self { rate: self.rate * share, pretrained_rate: self.pretrained_rate * share, ..self.lasting(epochs) }
+        Self {
+            rate: self.rate * share,
+            pretrained_rate: self.pretrained_rate.map(|rate| rate * share),
+            ..self.lasting(epochs)
+        }
     }
 
     /// A fixed number of epochs, with nothing else changed.

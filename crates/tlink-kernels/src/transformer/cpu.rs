@@ -9,7 +9,7 @@ use crate::Dropout;
 use crate::autograd::{needs_gradient, plain, with_backward_of_many};
 use crate::host::Floats;
 use crate::matrix::{Matrix, View};
-use crate::packed::multiply;
+use crate::packed::{multiply, multiply_rounded};
 use crate::product::Update;
 use crate::simd::{Isa, add_scaled, kernel};
 
@@ -117,12 +117,17 @@ impl Run {
         Attention { isa: self.isa, sequences: &self.sequences, heads, dropout, projected: projected.view() }
     }
 
+    fn multiply(&self, left: View, right: View, out: (&mut [f32], usize), update: Update) {
+        let multiply = if self.stack.bfloat16 { multiply_rounded } else { multiply };
+        multiply(self.isa, left, right, out, update);
+    }
+
     fn affine(&self, input: View, weight: &Tensor) -> Result<Matrix> {
         let (outputs, values) = (weight.dim(1)?, Floats::of(weight)?);
         let (weight, bias) = values.split_at(input.columns * outputs);
         let mut out = Matrix::scratch(input.rows, outputs);
         (0..input.rows).for_each(|row| out.row_mut(row).copy_from_slice(bias));
-        multiply(self.isa, input, View::dense(weight, outputs), out.rows_from_mut(0), Update::Add);
+        self.multiply(input, View::dense(weight, outputs), out.rows_from_mut(0), Update::Add);
         Ok(out)
     }
 
@@ -137,10 +142,10 @@ impl Run {
     ) -> Result<Vec<f32>> {
         let (isa, outputs, values) = (self.isa, weight.dim(1)?, Floats::of(weight)?);
         let weight = View::dense(&values, outputs).rows(0..input.columns);
-        multiply(isa, gradient.view(), weight.transposed(), for_input.rows_from_mut(0), update);
+        self.multiply(gradient.view(), weight.transposed(), for_input.rows_from_mut(0), update);
         let mut for_weight = vec![0.0; values.len()];
         let (for_product, for_bias) = for_weight.split_at_mut(input.columns * outputs);
-        multiply(isa, input.transposed(), gradient.view(), (for_product, outputs), Update::Replace);
+        self.multiply(input.transposed(), gradient.view(), (for_product, outputs), Update::Replace);
         (0..input.rows).for_each(|row| add_scaled(isa, for_bias, 1.0, gradient.row(row)));
         Ok(for_weight)
     }

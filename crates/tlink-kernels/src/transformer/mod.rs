@@ -22,6 +22,8 @@ pub struct Stack {
     pub dropout: Dropout,
     /// What every norm adds to the variance.
     pub epsilon: f32,
+    /// Whether the weights' products round their operands to bfloat16, on a CPU that has instructions for it.
+    pub bfloat16: bool,
     /// In BERT, attention and a feed-forward network take turns.
     pub sublayers: Vec<Sublayer>,
 }

@@ -20,7 +20,7 @@ fn stack(width: usize, heads: usize, inner: usize, rate: f32) -> Stack {
         }
     };
     let (norm, sublayers) = ((noise((2, width), 5) + 0.7).unwrap(), (1..=4).map(sublayer).collect());
-    Stack { norm, dropout: Dropout::new(rate, 0), epsilon: 1e-5, sublayers }
+    Stack { norm, dropout: Dropout::new(rate, 0), epsilon: 1e-5, bfloat16: false, sublayers }
 }
 
 trait Path: Fn(&Tensor, &Stack, &[usize], &[u32]) -> Result<Tensor> {}

@@ -77,13 +77,13 @@ impl Transformer {
     }
 
     /// The states of the batch's `rows`, `[rows, width]`.
-    pub(crate) fn encode(&self, pass: &mut Pass, batch: &PieceBatch) -> Result<Tensor> {
+    pub(crate) fn encode(&self, pass: &mut Pass, batch: &PieceBatch, bfloat16: bool) -> Result<Tensor> {
         let windows = Windows::new(batch, self.0.positions)?;
         let embeddings = pass.rows(&[(WORDS, &windows.ids), (POSITIONS, &windows.positions)], &[], 0.0)?;
-        transformer(&embeddings, &self.stack(pass)?, &windows.lengths, &windows.rows)
+        transformer(&embeddings, &self.stack(pass, bfloat16)?, &windows.lengths, &windows.rows)
     }
 
-    fn stack(&self, pass: &mut Pass) -> Result<Stack> {
+    fn stack(&self, pass: &mut Pass, bfloat16: bool) -> Result<Stack> {
         let Sizes { layers, heads, epsilon, dropout, attention_dropout, .. } = self.0;
         let mask = |pass: &mut Pass, rate| pass.mask(rate).unwrap_or(Dropout::new(0.0, 0));
         let mut sublayers = Vec::new();
@@ -100,7 +100,7 @@ impl Transformer {
                 });
             }
         }
-        Ok(Stack { norm: pass.weight(NORM)?, dropout: mask(pass, dropout), epsilon, sublayers })
+        Ok(Stack { norm: pass.weight(NORM)?, dropout: mask(pass, dropout), epsilon, bfloat16, sublayers })
     }
 }
 

@@ -198,7 +198,7 @@ table! {
         /// Adam's learning rate.
         #[serde(with = "auto")]
         rate: Option<f64> = None,
-        /// For passages: the rate for the weights of `encoder.model`.
+        /// For passages: the rate for the weights of `encoder.model`, or for the word vectors.
         #[serde(with = "auto")]
         pretrained_rate: Option<f64> = None,
         /// The most negative candidates that an epoch draws for each positive one. 0 for all.
