@@ -16,8 +16,7 @@ use self::material::Material;
 use self::scores::Scores;
 use self::workshop::Workshop;
 
-const TEACHER: &str = "end-to-end";
-const ENCODER: &str = "google-bert/bert-base-uncased";
+const TEACHER: &str = "xtask/teacher.toml";
 const STUDENT: &str = "xtask/english.toml";
 const INSTALLED: &str = "crates/tlink-english/model";
 const MAX_BYTES: u64 = 8_000_000;
@@ -31,27 +30,18 @@ pub struct Rebuild {
     /// Where the teachers, the lessons, the student and their scores go [default: runs/model]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The teachers' pretrained encoder. Only the last part of its name or path tells encoders apart
-    #[arg(long, value_name = "NAME|FOLDER", default_value = ENCODER)]
-    encoder: String,
     /// The number of teachers, whose seeds are 1 to N. With 0 the student learns alone
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=100))]
     teachers: u64,
-    /// Train only the teacher with this seed, and stop. Several such commands can run side by side
-    #[arg(long, value_name = "K", conflicts_with_all = ["until", "install"])]
-    teacher_seed: Option<u64>,
     /// Change a value in the student's recipe, xtask/english.toml. Repeat it for several
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Change a value in the teachers' recipe, `end-to-end`. Repeat it for several
+    /// Change a value in the teachers' recipe, xtask/teacher.toml. Repeat it for several
     #[arg(long, value_name = "KEY=VALUE")]
     teacher_set: Vec<String>,
     /// Stop after this stage
     #[arg(long, value_enum, value_name = "STAGE", conflicts_with = "install")]
     until: Option<Stage>,
-    /// Take the lessons from this file, whichever teachers gave them
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["until", "teacher_seed", "teacher_set"])]
-    lessons: Option<PathBuf>,
     /// Hold out a quarter of E3C's training documents, and score on those alone, to choose settings
     #[arg(long, conflicts_with = "install")]
     dev: bool,
@@ -59,7 +49,7 @@ pub struct Rebuild {
     #[arg(long)]
     install: bool,
     /// Train nothing, and score the built-in model
-    #[arg(long, conflicts_with_all = ["install", "until", "teacher_seed", "lessons", "set", "teacher_set"])]
+    #[arg(long, conflicts_with_all = ["install", "until", "set", "teacher_set"])]
     score_only: bool,
     /// With --score-only: score this model instead
     #[arg(long, value_name = "DIR", requires = "score_only")]
@@ -74,8 +64,8 @@ enum Stage {
 
 impl Rebuild {
     pub fn run(self, device: Device) -> Result<()> {
-        let (mut teacher, mut student) = (Recipe::load(TEACHER)?, Recipe::load(crate::root().join(STUDENT))?);
-        teacher.encoder.model.clone_from(&self.encoder);
+        let (mut teacher, mut student) =
+            (Recipe::load(crate::root().join(TEACHER))?, Recipe::load(crate::root().join(STUDENT))?);
         teacher.set_all(&self.teacher_set)?;
         student.set_all(&self.set)?;
 
@@ -88,14 +78,10 @@ impl Rebuild {
         }
 
         let workshop = Workshop { out: &out, material: &material, teacher, device };
-        let seeds = self.teacher_seed.map_or(1..=self.teachers, |seed| seed..=seed);
-        if self.teacher_seed.is_some() || self.until == Some(Stage::Teachers) {
-            return seeds.into_iter().try_for_each(|seed| workshop.teacher(seed).map(drop));
+        if self.until == Some(Stage::Teachers) {
+            return (1..=self.teachers).try_for_each(|seed| workshop.teacher(seed).map(drop));
         }
-        let lessons = match &self.lessons {
-            Some(given) => Some(given.clone()),
-            None => (self.teachers > 0).then(|| workshop.lessons(self.teachers)).transpose()?,
-        };
+        let lessons = (self.teachers > 0).then(|| workshop.lessons(self.teachers)).transpose()?;
         if self.until == Some(Stage::Lessons) {
             return Ok(());
         }

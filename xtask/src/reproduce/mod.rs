@@ -34,7 +34,7 @@ pub struct Reproduce {
     /// Where the runs and the report go [default: runs/CORPUS]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The seeds of the main table [default: 3, or 1 on the sample]
+    /// The seeds of the main table [default: 3, or 1 on the sample and for a pretrained encoder]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000))]
     seeds: Option<u64>,
     /// Train only this recipe, a name or a file. Repeat it for several
@@ -57,8 +57,8 @@ impl Reproduce {
         ensure!(!self.set.iter().any(is_seed), "the seeds are 1 to N: use --seeds N, not --set seed");
         let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs").join(self.corpus.word()));
         let corpus = Corpus::read(self.corpus, &self.location, &out.join(output::DOWNLOAD))?;
-        let seeds = self.seeds.unwrap_or(if self.corpus == Name::Sample { 1 } else { 3 });
-        let experiments = Planner { corpus: &corpus, seeds, only: &self.only, settings: &self.set }.experiments()?;
+        let experiments =
+            Planner { corpus: &corpus, seeds: self.seeds, only: &self.only, settings: &self.set }.experiments()?;
         let (main, study) = (&experiments[0], if self.study { &experiments[1..] } else { &[] });
         let analysis = Analysis::new(&corpus, &experiments)?;
         let output = Output::open(&out, &corpus, main)?;
@@ -96,8 +96,7 @@ fn print(results: &Results, output: &Output, folder: &Path) -> io::Result<()> {
 
 /// Makes the wanted runs that are not yet saved, and says whether there were any.
 fn train(Experiment { topic, rows }: &Experiment, corpus: &Corpus, store: &Store, device: Device) -> Result<bool> {
-    let wanted = rows.iter().filter(|row| row.wanted);
-    let runs = wanted.flat_map(|row| row.seeds.iter().flatten().map(move |run| (row, run)));
+    let runs = rows.iter().flat_map(|row| row.seeds.iter().take(row.wanted).flatten().map(move |run| (row, run)));
     let mut runs = Vec::from_iter(runs.filter(|(_, run)| !store.has(run)));
     // Then an interrupted table has every row.
     runs.sort_by_key(|(_, run)| run.recipe.seed);

@@ -68,10 +68,20 @@ impl<'a> Finished<'a> {
 
     /// What `count` finds in each document, which it knows by its index in the corpus.
     pub fn tally(&self, threshold: Option<f64>, count: impl Fn(usize, &Judgement) -> Counts + Sync) -> Tally {
+        self.tally_by(self.measure, threshold, count)
+    }
+
+    /// The same with another measure than the corpus's.
+    pub fn tally_by(
+        &self,
+        measure: &Measure,
+        threshold: Option<f64>,
+        count: impl Fn(usize, &Judgement) -> Counts + Sync,
+    ) -> Tally {
         let documents = |outcome: &Outcome| -> Vec<Counts> {
             let each = outcome.run.split.predict.par_iter().enumerate().map(|(place, &index)| {
                 let prediction = outcome.prediction(place, threshold.unwrap_or(outcome.saved.threshold));
-                count(index, &self.measure.judge(outcome.references[place], &prediction))
+                count(index, &measure.judge(outcome.references[place], &prediction))
             });
             each.collect()
         };

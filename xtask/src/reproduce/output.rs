@@ -55,7 +55,11 @@ impl<'a> Output<'a> {
             if self.store.has(run) {
                 let outcome = Outcome::load(run, self.corpus, &self.store)?;
                 let documents = (0..outcome.references.len()).map(|i| outcome.prediction(i, outcome.saved.threshold));
-                Model::load(self.store.model(run))?.save(folder.join("model"))?;
+                // A run that was made on another machine may have come without its model.
+                if self.store.model(run).exists() {
+                    Model::load(self.store.model(run))?.save(folder.join("model"))?;
+                }
+                fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
                 self.write_documents(&folder.join("predictions"), "system", documents)?;
             }
         }

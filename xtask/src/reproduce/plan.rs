@@ -45,6 +45,10 @@ pub const FOLDS: usize = 2;
 pub const SEED: u64 = 1;
 /// The sample only shows that the pipeline works, so it should not take long.
 const SAMPLE_EPOCHS: usize = 20;
+/// The recipes that join the main table of a temporal corpus. The study leaves them out.
+const PAST_THE_PAPER: &[&str] = &["one-pass", ON_REQUEST];
+/// It needs a download and hours of a CPU, so only `--only` trains it.
+const ON_REQUEST: &str = "transformer";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -68,8 +72,8 @@ pub struct Row {
     pub name: String,
     /// Its place along a plot's axis.
     pub x: Option<f64>,
-    /// Whether `--only` lets it be trained.
-    pub wanted: bool,
+    /// How many of its seeds are to be trained. The report shows any others that are saved.
+    pub wanted: usize,
     /// For each seed, the runs whose counts are pooled: one, or one for each fold.
     pub seeds: Vec<Vec<Run>>,
 }
@@ -83,7 +87,8 @@ impl Row {
 /// Lists the runs for a corpus.
 pub struct Planner<'a> {
     pub corpus: &'a Corpus,
-    pub seeds: u64,
+    /// The main table's, if the user chose them.
+    pub seeds: Option<u64>,
     pub only: &'a [String],
     /// The user's `KEY=VALUE`s. An experiment's own override them.
     pub settings: &'a [String],
@@ -118,7 +123,16 @@ impl Planner<'_> {
     /// The main table and then the study, in the order in which they run.
     pub fn experiments(&self) -> Result<Vec<Experiment>> {
         let paper = self.corpus.name.paper();
-        let mut main = Vec::from_iter(paper.recipes().iter().map(|recipe| Variant::plain(recipe)));
+        let (listed, study) = match paper {
+            // The paper's recipes need the English tagger.
+            _ if self.corpus.name == Name::E3cSpanish => (PAST_THE_PAPER[..1].to_vec(), Vec::new()),
+            Paper::LeeuwenbergMoens => ([paper.recipes(), PAST_THE_PAPER].concat(), temporal_study(paper.recipes())),
+            Paper::Labda => {
+                let study = [(Topic::Steps, LABDA_STEPS), (Topic::Encoders, LABDA_ENCODERS)];
+                (paper.recipes().to_vec(), study.map(|(topic, steps)| (topic, Variant::of_steps(steps))).into())
+            }
+        };
+        let mut main = Vec::from_iter(listed.into_iter().map(Variant::plain));
         for recipe in self.only {
             let name = Recipe::load(recipe)?.name;
             match main.iter().find(|variant| variant.name == name) {
@@ -126,15 +140,6 @@ impl Planner<'_> {
                 None => main.push(Variant { name, ..Variant::plain(recipe) }),
             }
         }
-        let study = match paper {
-            Paper::LeeuwenbergMoens => temporal_study(paper.recipes()),
-            Paper::Labda => {
-                vec![
-                    (Topic::Steps, Variant::of_steps(LABDA_STEPS)),
-                    (Topic::Encoders, Variant::of_steps(LABDA_ENCODERS)),
-                ]
-            }
-        };
         let experiment = |(topic, variants): (Topic, Vec<Variant>)| {
             let rows = variants.into_iter().filter_map(|variant| self.row(topic, variant).transpose());
             Ok(Experiment { topic, rows: rows.collect::<Result<_>>()? })
@@ -144,13 +149,19 @@ impl Planner<'_> {
 
     /// A row that is not wanted need not suit the user's settings, and is left out if it does not.
     fn row(&self, topic: Topic, variant: Variant) -> Result<Option<Row>> {
-        let wanted = self.only.is_empty() || self.only.contains(&variant.recipe);
+        let wanted = self.only.is_empty() && variant.recipe != ON_REQUEST || self.only.contains(&variant.recipe);
         let recipe = match self.recipe(&variant) {
             Err(_) if !wanted => return Ok(None),
             recipe => recipe.with_context(|| format!("cannot plan {}", variant.name))?,
         };
+        // With `--set encoder.model`, `one-pass` is `transformer` under another name.
+        let pretrained = !recipe.encoder.model.is_empty();
+        if !wanted && pretrained && variant.recipe != ON_REQUEST {
+            return Ok(None);
+        }
+        let usual = self.seeds.unwrap_or(if self.corpus.name == Name::Sample { 1 } else { 3 });
         let (seeds, splits) = match topic {
-            Topic::Test => (1..=self.seeds, vec![self.test_split()]),
+            Topic::Test => (1..=usual, vec![self.test_split()]),
             _ => (SEED..=SEED, self.development_splits()),
         };
         let runs = |seed: u64| {
@@ -161,7 +172,8 @@ impl Planner<'_> {
                 .map(|split| Run::new(recipe.clone(), shrink(split, variant.percentage), self.corpus))
                 .collect()
         };
-        let seeds = seeds.map(runs).collect::<Result<_>>()?;
+        let seeds: Vec<_> = seeds.map(runs).collect::<Result<_>>()?;
+        let wanted = usize::from(wanted) * if pretrained && self.seeds.is_none() { 1 } else { seeds.len() };
         Ok(Some(Row { name: variant.name, x: variant.x, wanted, seeds }))
     }
 

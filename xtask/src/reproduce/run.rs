@@ -59,6 +59,9 @@ pub struct Saved {
     pub seconds: f64,
     pub threads: usize,
     pub device: String,
+    /// The size of the model's folder, if it was kept.
+    #[serde(default)]
+    pub bytes: Option<u64>,
     pub threshold: f64,
     /// The scored links of each document of [`Split::predict`].
     pub links: Vec<Vec<Relation>>,
@@ -84,7 +87,9 @@ impl Store {
     pub fn load(&self, run: &Run) -> Result<Saved> {
         let path = self.file(run);
         let bytes = fs::read(&path).with_context(|| path.display().to_string())?;
-        serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it to run again", path.display()))
+        let damaged = || format!("{} is damaged; delete it to run again", path.display());
+        let read: Saved = serde_json::from_slice(&bytes).with_context(damaged)?;
+        Ok(Saved { bytes: read.bytes.or_else(|| saved::size(&self.model(run)).ok()), ..read })
     }
 
     /// Where the run's model is, if it was kept.
@@ -115,18 +120,24 @@ impl Store {
 
         let predict = |document: &Document| model.predict_above(document, model.threshold().min(LOWEST_SCORE));
         let documents = Vec::from_iter(corpus.documents(&split.predict));
+        let mut recipe = model.recipe().clone();
+        // The report shows the recipe, and a folder on this machine means nothing to its readers.
+        if Path::new(&recipe.encoder.model).is_dir() {
+            recipe.encoder.model = saved::encoder_name(&recipe).into();
+        }
+        if keep_model {
+            model.save(self.model(run))?;
+        }
         let saved = Saved {
-            recipe: model.recipe().to_toml()?,
+            recipe: recipe.to_toml()?,
             record: trained.record,
             seconds,
             threads: rayon::current_num_threads(),
             device: device.to_string(),
+            bytes: keep_model.then(|| saved::size(&self.model(run))).transpose()?,
             threshold: model.threshold(),
             links: documents.into_par_iter().map(predict).collect::<Result<_, _>>()?,
         };
-        if keep_model {
-            model.save(self.model(run))?;
-        }
         replace(&self.file(run), &serde_json::to_vec(&saved)?)?;
         Training::remove_checkpoints(&folder).with_context(|| folder.display().to_string())
     }

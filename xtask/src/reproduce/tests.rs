@@ -15,7 +15,7 @@ fn parts(dev: usize) -> Parts {
 
 fn plan(corpus: &Corpus, only: &[&str], settings: &[&str]) -> Vec<Experiment> {
     let [only, settings] = [only, settings].map(|words| Vec::from_iter(words.iter().map(|word| word.to_string())));
-    Planner { corpus, seeds: 2, only: &only, settings: &settings }.experiments().unwrap()
+    Planner { corpus, seeds: Some(2), only: &only, settings: &settings }.experiments().unwrap()
 }
 
 /// The first seed's runs.
@@ -94,7 +94,7 @@ fn any_change_to_a_run_changes_its_key() {
 #[test]
 fn a_setting_need_only_suit_the_recipes_that_are_trained() {
     let plan = plan(&Corpus::new(Name::E3c, parts(0)).unwrap(), &["rc-sg", "relations"], &["skip_gram.weight=1"]);
-    let wanted = plan[0].rows.iter().filter(|row| row.wanted).map(|row| row.name.as_str());
+    let wanted = plan[0].rows.iter().filter(|row| row.wanted > 0).map(|row| row.name.as_str());
     assert_eq!(Vec::from_iter(wanted), ["rc-sg", "relations"]);
     assert!(plan[0].rows.iter().all(|row| row.name != "rc-sg-fixed"));
 }

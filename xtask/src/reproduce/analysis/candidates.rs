@@ -19,10 +19,15 @@ pub fn section(corpus: &Corpus, main: &Experiment) -> Result<Section> {
     table.columns.iter_mut().for_each(|column| column.mark_highest = false);
     let mut recipes = Vec::from_iter(main.rows.iter().map(|row| &row.seeds[0][0].recipe));
     recipes.dedup_by(|a, b| a.candidates == b.candidates);
-    for recipe in &recipes {
+    for &recipe in &recipes {
+        let mut recipe = recipe.clone();
+        // Whatever else it learns, the table is about the links that are scored.
+        if !corpus.measure.labels.is_empty() {
+            (recipe.task.labels, recipe.task.other_kinds) = (Some(corpus.measure.labels.clone()), Vec::new());
+        }
         let parts = [("train", &corpus.train), ("dev", &corpus.dev), ("test", &corpus.test)];
         for (name, part) in parts.into_iter().filter(|(_, part)| !part.is_empty()) {
-            let reach = tlink::train::reach(recipe, &Vec::from_iter(corpus.documents(part).cloned()))?;
+            let reach = tlink::train::reach(&recipe, &Vec::from_iter(corpus.documents(part).cloned()))?;
             let counts = [part.len(), corpus.links(part), reach.candidates, reach.positives].map(|count| count as f64);
             let ratio = (10.0 * (counts[2] - counts[3]) / counts[3]).round() / 10.0;
             let cell = |value: f64| if value.is_finite() { Cell::new(value, Vec::new()) } else { Cell::default() };

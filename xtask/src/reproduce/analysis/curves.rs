@@ -46,7 +46,8 @@ pub fn learning(rows: &[Finished]) -> Section {
     };
     let mut section = Section::new("learning", "Learning curves");
     section.notes.push(
-        "The first seed of each recipe. The validation documents also chose the epoch, so they flatter the model."
+        "The first seed of each recipe. The validation documents also chose the epoch, so they flatter the model. \
+         They are scored on all the types of link that the recipe learns, and a cross-validation scores only the last epoch."
             .into(),
     );
     section.plots = vec![

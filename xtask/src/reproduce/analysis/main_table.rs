@@ -8,6 +8,7 @@ use crate::reproduce::corpus::Paper;
 use crate::reproduce::outcome::{Finished, Tally};
 
 const SCIENCEIE_LABELS: [&str; 2] = ["Hyponym-of", "Synonym-of"];
+const PAST_THE_PAPER: [(&str, &str); 2] = [("one-pass", "rc-sg"), ("transformer", "one-pass")];
 
 pub fn add(results: &mut Results, paper: Paper, rows: &[Finished]) {
     let totals = Vec::from_iter(rows.iter().map(Finished::total));
@@ -21,7 +22,7 @@ pub fn add(results: &mut Results, paper: Paper, rows: &[Finished]) {
             (interval, test.map(|test| test.t), test.map(|test| test.p));
         Some(comparison)
     };
-    results.comparisons = published::COMPARISONS.iter().filter_map(compare).collect();
+    results.comparisons = published::COMPARISONS.iter().chain(&PAST_THE_PAPER).filter_map(compare).collect();
     match paper {
         Paper::LeeuwenbergMoens => results.other_systems = published::other_systems(),
         Paper::Labda => add_labels(results, rows),
@@ -47,6 +48,8 @@ fn description(recipe: &str) -> &'static str {
         "rc-sg-fixed" => "pre-trained word vectors, fixed",
         "rc-sg" => "with the skip-gram loss",
         "rc-sglr" => "with the left/right skip-gram loss",
+        "one-pass" => "reads each note once, for links of every type",
+        "transformer" => "the same head on a pretrained encoder",
         "labda-no-position" => "the CNN without position vectors",
         "labda" => "the CNN as published",
         "labda-plus" => "with the paper's future work",

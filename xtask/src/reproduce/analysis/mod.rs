@@ -1,6 +1,8 @@
 //! The report's numbers, from whichever runs are saved.
 
+mod calibration;
 mod candidates;
+mod costs;
 mod curves;
 pub mod errors;
 mod figures;
@@ -8,6 +10,7 @@ mod main_table;
 mod published;
 mod subsets;
 mod sweeps;
+mod types;
 
 use anyhow::Result;
 use tlink::eval::Frequencies;
@@ -57,9 +60,18 @@ impl<'a> Analysis<'a> {
             if experiment.topic == Topic::Test {
                 main_table::add(&mut results, self.corpus.name.paper(), &rows);
                 results.notes.extend(rows.iter().flat_map(warnings));
+                if self.corpus.name.paper() == Paper::LeeuwenbergMoens {
+                    results.sections.push(types::section(&rows));
+                }
+                results.sections.push(costs::section(&rows));
                 let errors;
                 (errors, mistakes) = errors::analyse(self.corpus, &rows);
-                closing = vec![curves::precision_recall(&rows), curves::learning(&rows), errors];
+                closing = vec![
+                    curves::precision_recall(&rows),
+                    calibration::section(&rows)?,
+                    curves::learning(&rows),
+                    errors,
+                ];
             } else if let Some(section) = &mut section {
                 section.notes.insert(0, self.development_note());
                 section.notes.extend(unfinished_note(experiment, &rows));
@@ -103,6 +115,7 @@ impl<'a> Analysis<'a> {
         let name = match corpus.name {
             Name::Sample => "the sample corpus",
             Name::E3c => "E3C English",
+            Name::E3cSpanish => "E3C Spanish",
             Name::Scienceie => published::SCIENCEIE,
             Name::Thyme => published::THYME,
         };
@@ -110,6 +123,7 @@ impl<'a> Analysis<'a> {
             Paper::LeeuwenbergMoens => ("Leeuwenberg and Moens (2018)", "CONTAINS links under temporal closure"),
             Paper::Labda => ("LaBDA (2017)", "relations only, as the task's official scorer counts them"),
         };
+        let paper = if corpus.name == Name::E3cSpanish { "Temporal links" } else { paper };
         let mut results = Results::new(format!("{paper} on {name}"), name, measure, tlink::VERSION);
         for (name, part) in [("train", &corpus.train), ("dev", &corpus.dev), ("test", &corpus.test)] {
             results.checksums.extend((!part.is_empty()).then(|| (name.into(), corpus.checksum(part))));

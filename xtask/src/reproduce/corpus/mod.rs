@@ -1,6 +1,6 @@
 //! The corpora, each in its publisher's layout.
 
-mod e3c;
+pub mod e3c;
 mod fetch;
 mod scienceie;
 #[cfg(test)]
@@ -24,6 +24,8 @@ pub enum Name {
     Sample,
     /// E3C's English case reports
     E3c,
+    /// E3C's Spanish case reports, for `one-pass` alone
+    E3cSpanish,
     /// SemEval-2017 Task 10
     Scienceie,
     /// THYME's colon cancer notes
@@ -66,7 +68,7 @@ impl Paper {
 /// Where a corpus's files are.
 #[derive(Args, Clone, Debug, Default)]
 pub struct Location {
-    /// The corpus's folder [default: fetch e3c or scienceie into OUT/download]
+    /// The corpus's folder [default: fetch E3C or ScienceIE into OUT/download]
     #[arg(long, value_name = "DIR")]
     pub data: Option<PathBuf>,
     /// THYME's texts, if they are not beside the annotations
@@ -110,8 +112,8 @@ impl Corpus {
         ensure!(name == Name::Thyme || (text.is_none() && mimic.is_none()), "--text and --mimic are only for thyme");
         let parts = match (name, data.as_deref()) {
             (Name::Sample, data) => sample(data.unwrap_or(&crate::root().join("data/sample")))?,
-            (Name::E3c, Some(data)) => e3c::read(data)?,
-            (Name::E3c, None) => e3c::read(e3c::SOURCE.fetch(download, |_| Ok(()))?)?,
+            (Name::E3c, data) => e3c::ENGLISH.obtain(data, download)?,
+            (Name::E3cSpanish, data) => e3c::SPANISH.obtain(data, download)?,
             (Name::Scienceie, Some(data)) => scienceie::read(data)?,
             (Name::Scienceie, None) => scienceie::read(scienceie::SOURCE.fetch(download, scienceie::unpack)?)?,
             (Name::Thyme, Some(data)) => thyme::read(data, text.as_deref(), mimic.as_deref())?,

@@ -60,9 +60,9 @@ fn e3c_is_fetched_at_its_commit_with_only_the_english_files() {
     }
     let (commit, url) = (publish(&remote), format!("file://{}", remote.display()));
 
-    let absent = Source { url: &url, commit: &"0".repeat(40), ..e3c::SOURCE };
+    let absent = Source { url: &url, commit: &"0".repeat(40), ..e3c::ENGLISH.source() };
     assert!(absent.fetch(&download, |_| Ok(())).is_err() && !download.exists());
-    let parts = e3c::read(Source { commit: &commit, ..absent }.fetch(&download, |_| Ok(())).unwrap()).unwrap();
+    let parts = e3c::ENGLISH.read(Source { commit: &commit, ..absent }.fetch(&download, |_| Ok(())).unwrap()).unwrap();
     assert_eq!((parts.train.len(), &*parts.test[0].id, parts.unlabeled.notes()), (2, "EN2", 2));
     assert_eq!(parts.test[0].text, notes[1].text);
     let objects = git(&download).args(["rev-list", "--objects", "--missing=print", "HEAD"]).output().unwrap().stdout;
