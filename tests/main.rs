@@ -2,6 +2,7 @@
 
 mod bulk;
 mod check;
+mod compatibility;
 mod convert;
 mod evaluate;
 mod evaluate_peers;

@@ -1,0 +1,133 @@
+//! Files that tlink once wrote, with a folder for each version of the model's format. They must open and give the
+//! stored results. A refresh makes those that are missing, and never replaces one.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use serde_json::{Deserializer, Value};
+use tempfile::TempDir;
+use tlink::{Document, Model, Recipe, Training};
+use tlink_pipeline::Options;
+
+use super::kept;
+use crate::train::Desk;
+
+/// One of the papers' recipes, and one that reads passages.
+const MODELS: [&str; 2] = ["rc-sg", "end-to-end"];
+/// Processors add in different orders, which moves the last digits of a score.
+const TOLERANCE: f64 = 1e-4;
+
+fn versions() -> impl Iterator<Item = PathBuf> {
+    (1..).map(|version| kept(&format!("v{version}"))).take_while(|folder| folder.exists())
+}
+
+fn is_wanted(path: &Path) -> bool {
+    env::var_os("UPDATE_EXPECT").is_some() && !path.exists()
+}
+
+fn lines(text: &str) -> Value {
+    Deserializer::from_str(text).into_iter::<Value>().map(Result::unwrap).collect()
+}
+
+/// Fields may have been added since.
+fn assert_keeps(stored: &Value, now: &Value, place: &str) {
+    match (stored, now) {
+        (Value::Object(fields), _) => {
+            fields.iter().for_each(|(key, value)| assert_keeps(value, &now[key], &format!("{place}.{key}")));
+        }
+        (Value::Array(stored), Value::Array(now)) => {
+            assert_eq!(stored.len(), now.len(), "the length of {place}");
+            (0..now.len()).for_each(|i| assert_keeps(&stored[i], &now[i], &format!("{place}[{i}]")));
+        }
+        _ => match stored.as_f64().zip(now.as_f64()) {
+            Some((stored, now)) => assert!((stored - now).abs() < TOLERANCE, "{place} was {stored}, and is {now}"),
+            None => assert_eq!(stored, now, "{place}"),
+        },
+    }
+}
+
+/// The model alone annotates the notes, since the extractor's rules are free to improve. If it finds entities, it then
+/// does the same with the bare text.
+fn results(model: &Model, notes: &[Document]) -> String {
+    let mut options = Options::default();
+    (options.find_entities, options.threshold) = (true, Some(0.05));
+    let bare = notes.iter().filter(|_| model.finds_entities()).map(|note| Document::new("bare", &note.text));
+    let mut notes = Vec::from_iter(notes.iter().cloned().chain(bare));
+    notes.iter_mut().for_each(|note| model.annotate(note, &options).unwrap());
+    assert!(!notes.last().unwrap().relations.is_empty(), "results with no link would prove little");
+    notes.iter().map(|note| serde_json::to_string(note).unwrap() + "\n").collect()
+}
+
+fn assert_gives(model: &Model, notes: &[Document], stored: &Path) {
+    let expected = lines(&fs::read_to_string(stored).unwrap());
+    assert_keeps(&expected, &lines(&results(model, notes)), &stored.display().to_string());
+}
+
+#[test]
+fn the_present_format_has_its_folder() {
+    let desk = Desk::new();
+    desk.train("-o model", 0);
+    let description: Value = serde_json::from_slice(&desk.files("model")["model.json"]).unwrap();
+    assert_eq!(description["format"], versions().count());
+}
+
+#[test]
+fn json_lines_lose_nothing() {
+    for path in versions().map(|folder| folder.join("notes.jsonl")) {
+        let (desk, stored) = (Desk::new(), fs::read_to_string(&path).unwrap());
+        desk.write("stored.jsonl", &stored);
+        let (out, log) = desk.run("convert stored.jsonl --to jsonl -o -", 0);
+        assert!(!log.contains("warning"), "{log}");
+        assert_keeps(&lines(&stored), &lines(&out), &path.display().to_string());
+    }
+}
+
+#[test]
+fn models_and_recipes_open_and_give_the_same_results() {
+    for (folder, name) in versions().flat_map(|folder| MODELS.map(|name| (folder.clone(), name))) {
+        let (path, notes) = (folder.join(name), tlink::read(folder.join("notes.jsonl")).unwrap());
+        let recipe = Recipe::load(path.with_extension("toml")).unwrap();
+        if is_wanted(&path) {
+            let sample = tlink::read(kept("../../data/sample/train")).unwrap();
+            let model = Training::new(recipe, &sample).run().unwrap().model;
+            fs::write(path.with_extension("jsonl"), results(&model, &notes)).unwrap();
+            model.save(&path).unwrap();
+        }
+        assert_gives(&Model::load(&path).unwrap(), &notes, &path.with_extension("jsonl"));
+
+        let whole = path.join("recipe.toml");
+        let now = Recipe::load(&whole).unwrap().to_toml().unwrap();
+        for line in fs::read_to_string(&whole).unwrap().lines() {
+            assert!(now.lines().any(|kept| kept == line), "{} has lost `{line}`", whole.display());
+        }
+    }
+}
+
+fn only_file(folder: &Path) -> PathBuf {
+    let mut files = Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
+    assert_eq!(files.len(), 1, "{files:?}");
+    files.remove(0)
+}
+
+/// Only the very same run finds a checkpoint, so the stored one takes the place of one from a run with another seed.
+#[test]
+fn a_run_goes_on_from_the_stored_checkpoint() {
+    let folder = versions().last().unwrap();
+    let (stored, notes) = (folder.join("resumed"), tlink::read(folder.join("notes.jsonl")).unwrap());
+    let train = |seed, checkpoints: &Path| {
+        let mut recipe = Recipe::load(stored.with_extension("toml")).unwrap();
+        recipe.set(&format!("seed={seed}")).unwrap();
+        Training::new(recipe, &notes).checkpoints(checkpoints).run().unwrap().model
+    };
+    if is_wanted(&stored) {
+        fs::write(stored.with_extension("jsonl"), results(&train(1, &stored), &notes)).unwrap();
+    }
+    let checkpoints = TempDir::new().unwrap();
+    train(2, checkpoints.path());
+    let files = [stored.as_path(), checkpoints.path()].map(only_file);
+    let [then, now] =
+        files.each_ref().map(|file| file.file_name().unwrap().to_str().unwrap().rsplit_once('-').unwrap().0);
+    assert_eq!(then, now);
+    fs::copy(&files[0], &files[1]).unwrap();
+    assert_gives(&train(2, checkpoints.path()), &notes, &stored.with_extension("jsonl"));
+}
