@@ -45,6 +45,7 @@ jobs:
           names=$(cargo metadata --no-deps --format-version 1 | jq -c '[.packages[].name] - ["shared-build"]')
           echo "names=$names" >> "$GITHUB_OUTPUT"
 
+  # One job for each crate in the workspace, so a new crate needs no change here.
   test:
     name: ${{ matrix.crate }}
     needs: crates
@@ -67,4 +68,23 @@ jobs:
         with:
           shared-key: workspace
           save-if: false
-      - run: .ci/run --crate "$CRATE"
+      # Ubuntu's chromium is a snap, which cannot open the tests' temporary files. The runner has Chrome and Java.
+      - run: TLINK_CHROMIUM=google-chrome .ci/run --crate "$CRATE"
+
+  install:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # cargo cannot install from a shallow clone.
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: workspace
+          save-if: false
+      - run: .ci/run --install

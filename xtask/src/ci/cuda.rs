@@ -31,6 +31,8 @@ pub fn check(steps: &mut Steps, target: &Path) -> Result<()> {
     let gpu_tests = |package| vec!["test", package, "--features=cuda", "--tests", "--", "--ignored", GPU];
     let on_gpu = [
         ("tlink-kernels on the GPU", gpu_tests("--package=tlink-kernels")),
+        ("tlink-model on the GPU", gpu_tests("--package=tlink-model")),
+        ("tlink-train on the GPU", gpu_tests("--package=tlink-train")),
         ("tlink on the GPU", gpu_tests("--package=tlink")),
         ("benchmark", vec!["run", "--release", "--package=xtask", "--features=cuda", "--", "bench", "--device=cuda"]),
     ];

@@ -1,6 +1,7 @@
 //! Runs commands one after another, goes on past failures, and sums them up at the end.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -29,6 +30,11 @@ impl Steps {
     pub fn command(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(crate::root()).envs(&self.environment);
+        // `cargo run` set these for xtask. ring's build script watches them, so all that uses it would be built again.
+        let is_ours = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_ours)) {
+            command.env_remove(name);
+        }
         command
     }
 
@@ -38,9 +44,14 @@ impl Steps {
 
     /// Runs a step, and gives its standard output if it passed.
     pub fn run(&mut self, name: &str, command: Command) -> Option<String> {
+        self.check(name, || show_and_keep(command))
+    }
+
+    /// A step that is not a command.
+    pub fn check<T>(&mut self, name: &str, step: impl FnOnce() -> Result<T>) -> Option<T> {
         println!("\n==> {name}");
         let start = Instant::now();
-        let result = show_and_keep(command);
+        let result = step();
         self.summary.push(match &result {
             Ok(_) => format!("passed   {name}, {} s", start.elapsed().as_secs()),
             Err(error) => format!("FAILED   {name}: {error:#}"),
