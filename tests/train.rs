@@ -121,8 +121,8 @@ fn writes_a_model_and_says_what_it_learned() {
 #[test]
 fn the_labels_choose_the_default_recipe() {
     let desk = Desk::new();
-    desk.write("other.jsonl", desk.text("notes.jsonl").replace("CONTAINS", "BEFORE"));
-    for (corpus, expected) in [("notes", "recipe rc-sg,"), ("other", "recipe relations,")] {
+    desk.write("other.jsonl", desk.text("notes.jsonl").replace("TLINK", "CAUSE"));
+    for (corpus, expected) in [("notes", "recipe one-pass,"), ("other", "recipe relations,")] {
         let log = desk.run(&format!("train {corpus}.jsonl -o {corpus} --set schedule.max_epochs=1"), 0).1;
         assert!(log.contains(expected), "{log}");
     }

@@ -4,7 +4,9 @@ Every window has the same length, so PyTorch pays nothing for padding, and it us
 """
 
 import argparse
+import json
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -124,8 +126,27 @@ def training_step(network: RelationLstm | RelationCnn | Bert, skip_gram: bool) -
     return step
 
 
+def reading_step(texts: list[str]) -> Step:
+    """bert-base over the texts' pieces, in full batches with no overlap, which is the least work that reads them all."""
+    from tokenizers import Tokenizer
+
+    tokenizer, network = Tokenizer.from_pretrained("google-bert/bert-base-uncased"), Bert().eval()
+
+    @torch.inference_mode()
+    def step() -> None:
+        ids = torch.tensor([piece for encoding in tokenizer.encode_batch(texts) for piece in encoding.ids])
+        for batch in functional.pad(ids, (0, -len(ids) % Bert.length)).view(-1, Bert.length).split(Bert.batch):
+            network.piece_ids = batch
+            network()
+
+    return step
+
+
 def workload(case: str) -> tuple[Step, float]:
-    """A step, and the examples (or GFLOP) in it."""
+    """A step, and the examples, words or GFLOP in it. The notes' texts come as JSON on standard input."""
+    if case == "notes":
+        texts = json.load(sys.stdin.buffer)
+        return reading_step(texts), sum(len(text.split()) for text in texts)
     if case == "sgemm":
         matrix = torch.rand(2048, 2048)
         return lambda: torch.mm(matrix, matrix), 2 * 2048**3 / 1e9

@@ -19,26 +19,39 @@ pub struct Opened {
 impl Opened {
     /// Waits for the first line that is not blank.
     pub fn new(path: &Path, encoding: Encoding) -> Result<Self> {
-        let (mut rest, mut start) = (BufReader::new(decode::open(path, encoding)?), Vec::new());
-        let mut limited = rest.by_ref().take(PEEK_BYTES);
-        while limited.read_until(b'\n', &mut start).map_err(Error::io(path))? > 0 && trimmed(&start).is_empty() {}
-        Ok(Self { path: path.into(), bytes: Cursor::new(start).chain(rest) })
+        let bytes = Cursor::new(Vec::new()).chain(BufReader::new(decode::open(path, encoding)?));
+        let mut opened = Self { path: path.into(), bytes };
+        opened.peek_line()?;
+        Ok(opened)
     }
 
     /// That line, without a byte-order mark or white space round it.
     pub fn first_line(&self) -> &[u8] {
-        trimmed(self.bytes.get_ref().0.get_ref())
+        trimmed(self.bytes.get_ref().0.get_ref()).split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii()
     }
 
-    /// The format that the first line shows. A note may start with `[**`, `{\rtf` or the word "Report".
-    pub(crate) fn format(&self, options: &ReadOptions) -> Format {
+    /// The format that the start shows. A note may start with `[**`, `{\rtf` or the word "Report".
+    pub(crate) fn format(&mut self, options: &ReadOptions) -> Result<Format> {
         let line = self.first_line();
         let mut marks = line.iter().filter(|byte| !byte.is_ascii_whitespace());
-        match (marks.next(), marks.next()) {
+        Ok(match (marks.next().copied(), marks.next().copied()) {
             (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{')) => Format::Jsonl,
             _ if options.columns.text.is_some() || table::is_header(line, options) => Format::Csv,
+            // One bad line must not turn all the others into one note.
+            _ if self.peek_line()?.starts_with(b"{\"") => Format::Jsonl,
             _ => Format::Text,
+        })
+    }
+
+    /// Waits for one more line that is not blank.
+    fn peek_line(&mut self) -> Result<&[u8]> {
+        let (peeked, rest) = self.bytes.get_mut();
+        let (peeked, mut rest) = (peeked.get_mut(), rest.take(PEEK_BYTES));
+        let start = peeked.len();
+        while rest.read_until(b'\n', peeked).map_err(Error::io(&self.path))? > 0 && trimmed(&peeked[start..]).is_empty()
+        {
         }
+        Ok(trimmed(&peeked[start..]))
     }
 }
 

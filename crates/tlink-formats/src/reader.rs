@@ -35,9 +35,9 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reader> {
     })
 }
 
-/// Reads standard input whose first line has been looked at.
-pub fn read_opened(input: Opened, options: &ReadOptions) -> Result<Reader> {
-    let (path, format) = (input.path.clone(), options.format.unwrap_or_else(|| input.format(options)));
+/// Reads a stream whose first line has been looked at.
+pub fn read_opened(mut input: Opened, options: &ReadOptions) -> Result<Reader> {
+    let (path, format) = (input.path.clone(), options.format.map_or_else(|| input.format(options), Ok)?);
     let documents = open_stream(Parsed::new("stdin", &path, format), Box::new(input), true, options)?;
     Ok(Reader {
         options: options.clone(),
@@ -130,10 +130,14 @@ fn open_stream(mut parsed: Parsed, input: Bytes, lines: bool, options: &ReadOpti
         _ => {}
     }
     parsed.document.text = decode::without_bom(&decode::read_from(input, &parsed.path, options.encoding)?).into();
+    let is_piped = parsed.path == Path::new("-");
     if parsed.document.text.is_empty() {
         parsed.report_at(Severity::Warning, None, None, "the note is empty");
     } else if options.format.is_none() && parsed.document.text.starts_with("{\"") {
         parsed.report_at(Severity::Warning, None, None, "read as one note: if it is JSON, give --from jsonl");
+    } else if options.format.is_none() && is_piped && table::is_header(parsed.document.text.as_bytes(), options) {
+        // A note can hold a table headed "Date" and "Notes", so this is not enough to take it for one.
+        parsed.report_at(Severity::Warning, None, None, "read as one note: if it is a table, give --from csv");
     }
     Ok(Box::new(std::iter::once(validate::clean(parsed))))
 }

@@ -26,6 +26,8 @@ pub struct Encoder {
     pub filters: usize,
     /// For passages: with 2, a first bidirectional LSTM reads the words before the entities are marked.
     pub layers: usize,
+    /// For passages: the epochs in which the lowest LSTM first learns to foretell the next word. 0 for none.
+    pub pretrain_epochs: usize,
     /// For passages: a BERT or RoBERTa encoder, as a folder or a Hugging Face name, in place of the word vectors and of
     /// that first LSTM. Empty for none.
     pub model: String,
@@ -57,6 +59,7 @@ impl Default for Encoder {
             widths: vec![3, 4, 5],
             filters: 200,
             layers: 1,
+            pretrain_epochs: 0,
             model: String::new(),
             bfloat16: false,
             pair_width: 128,

@@ -6,7 +6,7 @@ use candle_core::{Result, Tensor};
 use tlink_kernels::{Direction, States, affine, join_pairs, lstm};
 
 use crate::parameters::Blueprint;
-use crate::{Architecture, Batch, Network, Pass};
+use crate::{Architecture, Batch, Network, Parameters, Pass};
 
 const FIRST: [(&str, Direction); 2] =
     [("lstm.first.forward", Direction::Forward), ("lstm.first.backward", Direction::Backward)];
@@ -17,6 +17,7 @@ const PROPERTIES: &str = "head.properties";
 const ARGUMENTS: &str = "head.arguments";
 const DISTANCES: &str = "head.distances";
 const PAIRS: &str = "head";
+const HEADS: [&str; 5] = [TAGS, PROPERTIES, ARGUMENTS, DISTANCES, PAIRS];
 
 /// The sizes of a network that reads passages.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,6 +85,23 @@ impl Network {
         pass.dropout(&Tensor::cat(&parts, 1)?, architecture.output_dropout)
     }
 
+    /// The forward and the backward states of the lowest LSTM, in a network that has no transformer.
+    pub fn lowest_states(&self, pass: &mut Pass, batch: &Batch) -> Result<Vec<Tensor>> {
+        let rows = self.embed(pass, batch)?;
+        if self.architecture().encoder.layers > 1 {
+            both_ways(pass, FIRST, &rows, batch)
+        } else {
+            read_marked(pass, &rows, batch)
+        }
+    }
+
+    /// The tables and the LSTMs, whose shapes do not depend on the labels. They share the network's memory.
+    pub fn below_heads(&self) -> Result<Parameters> {
+        let mut below = Parameters::default();
+        let mut weights = self.parameters().iter().filter(|(name, _)| !HEADS.contains(name));
+        weights.try_for_each(|(name, value)| below.insert(name, value)).map(|()| below)
+    }
+
     /// The logits of each token's tag, from the first reading.
     pub fn tags(&self, pass: &Pass, states: &Tensor) -> Result<Tensor> {
         affine(states, &pass.weight(TAGS)?)
@@ -93,9 +111,8 @@ impl Network {
     pub fn link(&self, pass: &mut Pass, batch: &Batch, states: &Tensor) -> Result<Linked> {
         let (architecture, mut linked) = (self.architecture(), Linked::default());
         let Some(heads) = architecture.heads.as_ref().filter(|_| !batch.mentions.is_empty()) else { return Ok(linked) };
-        let marked = Tensor::cat(&[states, &pass.rows(&[(MARKS, &batch.marks)], &[], 0.0)?], 1)?;
         // Each direction's state is taken where it has read the whole mention.
-        let ends = both_ways(pass, SECOND, &marked, batch)?.into_iter().zip([1, 0]).map(|(states, end)| {
+        let ends = read_marked(pass, states, batch)?.into_iter().zip([1, 0]).map(|(states, end)| {
             states.index_select(&Tensor::from_iter(batch.mentions.iter().map(|rows| rows[end]), self.device())?, 0)
         });
         let mentions = Tensor::cat(&ends.collect::<Result<Vec<_>>>()?, 1)?;
@@ -110,6 +127,11 @@ impl Network {
         }
         Ok(linked)
     }
+}
+
+fn read_marked(pass: &mut Pass, states: &Tensor, batch: &Batch) -> Result<Vec<Tensor>> {
+    let marked = Tensor::cat(&[states, &pass.rows(&[(MARKS, &batch.marks)], &[], 0.0)?], 1)?;
+    both_ways(pass, SECOND, &marked, batch)
 }
 
 fn both_ways(pass: &Pass, cells: [(&str, Direction); 2], input: &Tensor, batch: &Batch) -> Result<Vec<Tensor>> {

@@ -23,7 +23,7 @@ pub use schema::{Label, Property, Schema};
 // What `tlink-train` shares with prediction. It is not a stable interface.
 #[doc(hidden)]
 pub use {
-    features::{Features, Lexicon, Passage, Prepared, WORDS},
+    features::{AFFIXES, Features, Lexicon, Passage, Prepared, WORDS},
     folder::{hex, load_tensors, replace_file, save_tensors},
     model::consult,
     probabilities::{Probabilities, classify, softmax},

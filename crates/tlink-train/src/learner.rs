@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use tlink_kernels::{Adam, Gradient, Moments};
-use tlink_model::{Gradients, Parameters, Transformer};
-use tlink_pipeline::WORDS;
+use tlink_model::{Gradients, Parameters};
 
 use crate::Result;
 
@@ -28,15 +27,12 @@ impl Learner {
     }
 
     /// One step of Adam on the sum of the gradients. A parameter that has none stays as it is.
-    ///
-    /// The second rate is for a pretrained encoder and the word table.
-    pub fn update(&mut self, rates: [f64; 2], gradients: Gradients) -> Result<()> {
+    pub fn update(&mut self, rate_of: impl Fn(&str) -> f64 + Sync, gradients: Gradients) -> Result<()> {
         self.steps += 1;
         let mut grouped: BTreeMap<String, Vec<Gradient>> = BTreeMap::new();
         gradients.into_iter().for_each(|(name, gradient)| grouped.entry(name).or_default().push(gradient));
         let update = |(name, parts): (String, Vec<Gradient>)| {
-            let pretrained = name == WORDS || name.starts_with(Transformer::PREFIX);
-            let adam = Adam::new(rates[usize::from(pretrained)] as f32, self.steps);
+            let adam = Adam::new(rate_of(&name) as f32, self.steps);
             adam.update(self.parameters.get(&name)?, &self.moments[&name], &parts)
         };
         // A GPU takes its work from one queue, for which threads would only contend.

@@ -8,6 +8,7 @@ mod learner;
 mod learning;
 mod lessons;
 mod material;
+mod next_word;
 mod passages;
 mod pretrained;
 mod record;
@@ -35,4 +36,4 @@ pub use splits::{folds, shuffled};
 pub use training::{Trained, Training};
 pub use unlabeled::Unlabeled;
 #[doc(hidden)]
-pub use workload::Workload;
+pub use workload::{EncoderWorkload, Workload};

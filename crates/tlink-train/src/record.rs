@@ -56,6 +56,8 @@ pub enum StageName {
     Fold(usize),
     /// The teachers label the unlabelled notes. Each note is a step.
     Labelling,
+    /// The lowest LSTM learns to foretell the next word.
+    NextWord,
 }
 
 impl fmt::Display for StageName {
@@ -66,6 +68,7 @@ impl fmt::Display for StageName {
             Self::Refitting => "refitting",
             Self::Fold(number) => return write!(f, "fold {number}"),
             Self::Labelling => "labelling",
+            Self::NextWord => "next word",
         })
     }
 }

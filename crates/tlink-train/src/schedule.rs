@@ -1,6 +1,7 @@
 //! Fits the schedule to the corpus.
 
-use tlink_pipeline::Recipe;
+use tlink_model::Transformer;
+use tlink_pipeline::{AFFIXES, Recipe, WORDS};
 
 use crate::Reach;
 
@@ -9,6 +10,9 @@ const LARGE: usize = 100_000;
 
 /// The same in passages of 100 tokens. THYME has 3,000 and E3C 200.
 const MANY_PASSAGES: usize = 2000;
+
+/// From this many tokens of text, pre-training gives word vectors that are worth keeping.
+const MUCH_TEXT: usize = 200_000;
 
 /// A network learns little in its first thousand steps, and a few validation documents are too noisy to show it
 /// starting to. No epoch is kept before about this many.
@@ -25,6 +29,8 @@ pub(crate) struct Plan {
     pub warm_up: f64,
     /// For a pretrained encoder or word table, if it has a rate of its own.
     pub pretrained_rate: Option<f64>,
+    /// Whether the tables of prefixes and suffixes are pretrained too.
+    pub slow_affixes: bool,
     pub folds: usize,
     pub negatives: usize,
     pub averaging: f64,
@@ -68,7 +74,7 @@ impl Plan {
     }
 
     /// The same for a recipe that reads this many passages in an epoch. Its rates fall to zero, so it keeps the last.
-    pub fn for_passages(recipe: &mut Recipe, documents: usize, passages: usize) -> Self {
+    pub fn for_passages(recipe: &mut Recipe, documents: usize, passages: usize, tokens: usize) -> Self {
         let (pretrained, large) = (!recipe.encoder.model.is_empty(), passages >= MANY_PASSAGES);
         if large {
             recipe.schedule = recipe.schedule.or(&recipe.large_corpus);
@@ -79,13 +85,13 @@ impl Plan {
         } else {
             (passages / 128).clamp(4, 16)
         });
-        let (steps, fewest, most) = if pretrained { (500, 3, 15) } else { (1600, 8, 40) };
+        let (steps, fewest, most) = if pretrained { (500, 3, 15) } else { (1100, 8, 40) };
         let epochs = (steps / passages.div_ceil(batch).max(1)).clamp(fewest, most);
         let max_epochs = *schedule.max_epochs.get_or_insert(epochs);
-        let rate = *schedule.rate.get_or_insert(if pretrained { 0.002 } else { 0.004 });
+        let rate = *schedule.rate.get_or_insert(if pretrained { 0.002 } else { 0.003 });
         // At the full rate, a small corpus writes its links into the vectors of its rare words.
-        let slow_words =
-            !large && (recipe.skip_gram.pretrain_epochs > 0 || !recipe.input.vectors.as_os_str().is_empty());
+        let well_read = recipe.skip_gram.pretrain_epochs > 0 && tokens >= MUCH_TEXT;
+        let slow_words = !large && (well_read || !recipe.input.vectors.as_os_str().is_empty());
         let pretrained_rate = if pretrained {
             5e-5
         } else if slow_words {
@@ -100,6 +106,7 @@ impl Plan {
             decay: true,
             warm_up: if pretrained { 0.1 } else { 0.02 },
             negatives: 0,
+            slow_affixes: well_read && recipe.encoder.pretrain_epochs > 0,
             pretrained_rate: Some(*schedule.pretrained_rate.get_or_insert(pretrained_rate)),
             averaging: *schedule.averaging.get_or_insert(0.0),
             min_epochs: *schedule.min_epochs.get_or_insert(max_epochs),
@@ -110,11 +117,14 @@ impl Plan {
         }
     }
 
-    /// The rates for a step, counted from 0, when an epoch has `steps`: the usual one, and that of pretrained weights.
-    pub fn rates(&self, step: u64, steps: usize) -> [f64; 2] {
+    /// A parameter's rate at a step, counted from 0, when an epoch has `steps`.
+    pub fn rate_of(&self, name: &str, step: u64, steps: usize) -> f64 {
+        let pretrained =
+            name == WORDS || name.starts_with(Transformer::PREFIX) || self.slow_affixes && name.starts_with(AFFIXES);
+        let rate = self.pretrained_rate.filter(|_| pretrained).unwrap_or(self.rate);
         let all = (steps * self.max_epochs) as f64;
         let share = (1.0 - step as f64 / all).min((step + 1) as f64 / (self.warm_up * all));
-        [self.rate, self.pretrained_rate.unwrap_or(self.rate)].map(|rate| if self.decay { rate * share } else { rate })
+        if self.decay { rate * share } else { rate }
     }
 
     /// The plan that follows this one for some epochs. A rate that has fallen starts again from part of the way down.

@@ -113,7 +113,8 @@ impl Stage<'_> {
                 if !(step.loss + step.skip_gram_loss).is_finite() {
                     return Err(Error::Diverged(epoch.number));
                 }
-                self.learner.update(self.plan.rates(self.learner.steps, steps), step.gradients)?;
+                let (plan, taken) = (self.plan, self.learner.steps);
+                self.learner.update(|name| plan.rate_of(name, taken, steps), step.gradients)?;
                 epoch.loss += step.loss / steps as f64;
                 epoch.skip_gram_loss += step.skip_gram_loss / steps as f64;
                 epoch.tokens += step.tokens;

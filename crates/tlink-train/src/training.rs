@@ -13,6 +13,7 @@ use crate::checkpoint::{Checkpoint, Fingerprint};
 use crate::learner::Learner;
 use crate::learning::Learning;
 use crate::material::Material;
+use crate::next_word::NextWord;
 use crate::schedule::Plan;
 use crate::skip_gram::{Corpus, Pretraining};
 use crate::stage::{Observer, Stage};
@@ -110,7 +111,8 @@ impl<'a> Training<'a> {
         let (mut recipe, count) = (material.features.recipe().clone(), self.documents.len());
         let plan = if recipe.reads_passages() {
             let all = Vec::from_iter(0..count);
-            Plan::for_passages(&mut recipe, count, material.answered(&all).map(|own| own.0.passages.len()).sum())
+            let passages = material.answered(&all).map(|own| own.0.passages.len()).sum();
+            Plan::for_passages(&mut recipe, count, passages, material.tokens)
         } else {
             Plan::choose(&mut recipe, count, &material.reach)
         };
@@ -121,6 +123,9 @@ impl<'a> Training<'a> {
         }
         let word_level =
             corpus.as_ref().map(|corpus| self.pretrain(corpus, network.parameters(), &mut observe)).transpose()?;
+        if recipe.encoder.pretrain_epochs > 0 && recipe.encoder.model.is_empty() {
+            self.pretrain_encoder(&material, unlabeled, &mut observe)?;
+        }
         let labelled = checksum(self.documents);
         let checkpoints = match self.checkpoints.as_deref() {
             Some(folder) => {
@@ -180,6 +185,22 @@ impl<'a> Training<'a> {
             objective.standardise()?;
         }
         Ok(parameters)
+    }
+
+    /// Trains the tables and the lowest LSTM in place.
+    fn pretrain_encoder(&self, material: &Material, unlabeled: &Unlabeled, observe: &mut Observer) -> Result<()> {
+        let texts = self.documents.iter().map(|document| &document.text).chain(unlabeled.originals());
+        let mut texts = Vec::from_iter(texts.map(String::as_str));
+        // As with skip-gram, runs that have the same text can then share this stage.
+        texts.sort_unstable();
+        let objective = NextWord::new(&material.features, &material.network, &texts)?;
+        let (name, seed, plan) = (StageName::NextWord, self.recipe.seed, objective.plan());
+        let checkpoint = self.embeddings.as_ref().or(self.checkpoints.as_ref()).map(|folder| {
+            let inputs = Fingerprint::default().json(&(seed, plan.max_epochs, self.recipe.window.passage, &texts));
+            Checkpoint::new(folder, name, inputs.parameters(&objective.parameters)?)
+        });
+        let (learner, checkpoint) = (Learner::new([&objective.parameters])?, checkpoint.transpose()?);
+        Stage { name, seed, plan, objective: &objective, learner, selection: None, checkpoint }.run(observe).map(drop)
     }
 
     fn warnings(&self, record: &Record, material: &Material, validated_on_training: bool) -> Vec<String> {

@@ -74,16 +74,11 @@ pub fn read_unlabeled(
     }
 }
 
-/// The recipe that `tlink train` uses when none is named: `rc-sg` if the corpus has its links, or else `relations`.
+/// The recipe that `tlink train` uses when none is named: `one-pass` if the corpus has TLINKs, or else `relations`.
 pub fn default_recipe(documents: &[Document]) -> Result<Recipe, ModelError> {
-    let temporal = Recipe::load("rc-sg")?;
-    let (kind, labels) = (&temporal.task.kind, temporal.task.labels.as_deref().unwrap_or_default());
+    let temporal = Recipe::load("one-pass")?;
     let mut links = documents.iter().flat_map(|document| &document.relations);
-    if links.any(|link| link.kind == *kind && labels.contains(&link.label)) {
-        Ok(temporal)
-    } else {
-        Recipe::load("relations")
-    }
+    if links.any(|link| link.kind == temporal.task.kind) { Ok(temporal) } else { Recipe::load("relations") }
 }
 
 #[cfg(test)]

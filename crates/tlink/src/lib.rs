@@ -1,5 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+// The command line names the library as any other client does.
+extern crate self as tlink;
+
+#[doc(hidden)]
+pub mod cli;
 mod corpus;
 mod episodes;
 mod events;
@@ -36,7 +41,7 @@ pub mod train {
     #[doc(hidden)]
     pub use tlink_pipeline::replace_file;
     #[doc(hidden)]
-    pub use tlink_train::{Lessons, Workload};
+    pub use tlink_train::{EncoderWorkload, Lessons, Workload};
     pub use tlink_train::{Epoch, Error, Progress, Reach, Record, StageName, Validation};
     pub use tlink_train::{checksum, folds, measure, reach, shuffled};
 }

@@ -42,7 +42,7 @@ vocabulary are offered under [CC BY-NC 4.0](https://creativecommons.org/licenses
 | Data | Amount | Licence |
 |---|---|---|
 | E3C English, the annotated training documents | {case_reports} case reports | CC BY-NC |
-| E3C English, layers 2 and 3, {labelled} | {texts} texts, {tokens} tokens | CC BY-NC |
+| E3C English, the longest texts of layers 2 and 3, {labelled} | {texts} texts, {tokens} tokens | CC BY-NC |
 | tlink's sample, which is invented and model-labelled | {notes} training notes | MIT OR Apache-2.0 |
 
 [E3C](https://github.com/hltfbk/E3C-Corpus), the European Clinical Case Corpus, is the work of Bernardo Magnini, Begoña

@@ -33,6 +33,9 @@ pub struct Rebuild {
     /// The number of teachers, whose seeds are 1 to N. With 0 the student learns alone
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=100))]
     teachers: u64,
+    /// How many words of E3C's unlabelled text they label. It has 1.1 million
+    #[arg(long, value_name = "N", default_value_t = 650_000)]
+    words: usize,
     /// Change a value in the student's recipe, xtask/english.toml. Repeat it for several
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -70,7 +73,7 @@ impl Rebuild {
         student.set_all(&self.set)?;
 
         let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs/model"));
-        let material = Material::read(self.data.clone(), &out, self.dev)?;
+        let material = Material::read(self.data.clone(), &out, self.words, self.dev)?;
         fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
         if self.score_only {
             let model = self.model.map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device))?;

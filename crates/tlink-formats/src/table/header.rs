@@ -60,10 +60,11 @@ pub(super) fn parser<R: Read>(separator: u8, input: R) -> csv::Reader<R> {
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(BUFFER_BYTES).from_reader(input)
 }
 
-/// Whether a line names a text column and another that we know, which the first line of a note would not.
-pub(crate) fn is_header(line: &[u8], options: &ReadOptions) -> bool {
-    let header = Header::find(line, options, Path::new("-"));
-    is_table_of_events(line) || header.is_ok_and(|header| header.id.or(header.date).or(header.patient).is_some())
+/// Whether one of the first lines names a text column and another that we know.
+pub(crate) fn is_header(start: &[u8], options: &ReadOptions) -> bool {
+    let header = Header::find(start, options, Path::new("-"));
+    let first = start.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    is_table_of_events(first) || header.is_ok_and(|header| header.id.or(header.date).or(header.patient).is_some())
 }
 
 /// Whether this is the header of the table that `tlink extract` writes, whose column `note` holds only ids.

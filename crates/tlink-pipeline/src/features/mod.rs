@@ -20,6 +20,9 @@ use crate::{Error, Recipe, Result, Schema, Scored};
 /// The name of the word table, which the skip-gram loss shares. Its rows are the vocabulary and then the marks.
 pub const WORDS: &str = "words";
 
+/// How the names of the tables of prefixes and suffixes start.
+pub const AFFIXES: &str = "affixes.";
+
 /// Turns documents into examples, and examples into batches. Training and prediction share it.
 #[derive(Clone, Debug)]
 pub struct Features {

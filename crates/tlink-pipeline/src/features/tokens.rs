@@ -45,7 +45,7 @@ pub(super) fn columns(recipe: &Recipe, schema: &Schema, vocabulary: Option<&Voca
     let words = vocabulary.map(|words| Table::new(WORDS, words.len() + Mark::COUNT, input.word_width, 0.05));
     let affixes = (0..AFFIXES.len())
         .filter(|_| vocabulary.is_some())
-        .map(|i| (Column::Affix(i), Table::new(format!("affixes.{i}"), AFFIX_ROWS, input.affix_width, 0.05)));
+        .map(|i| (Column::Affix(i), Table::new(format!("{}{i}", super::AFFIXES), AFFIX_ROWS, input.affix_width, 0.05)));
     // A passage has its entities marked later, for the second reading.
     let type_width = if recipe.reads_passages() { 0 } else { input.type_width };
     let others = [

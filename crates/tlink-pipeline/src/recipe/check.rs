@@ -57,6 +57,7 @@ impl Recipe {
         let Self { task, input, encoder, .. } = self;
         within("window.passage", self.window.passage, 0..=10_000)?;
         within("encoder.layers", encoder.layers, 1..=2)?;
+        within("encoder.pretrain_epochs", encoder.pretrain_epochs, 0..=10_000)?;
         within("encoder.pair_width", encoder.pair_width, 1..=4096)?;
         within("task.inferred", task.inferred, 0.0..=1.0)?;
         within("dropout.words", self.dropout.words, 0.0..=0.95)?;
@@ -66,6 +67,7 @@ impl Recipe {
             ("task.inferred", task.inferred > 0.0),
             ("encoder.model", !encoder.model.is_empty()),
             ("encoder.layers", encoder.layers > 1),
+            ("encoder.pretrain_epochs", encoder.pretrain_epochs > 0),
             ("dropout.words", self.dropout.words > 0.0),
             ("schedule.folds", self.schedule.folds.is_some_and(|folds| folds > 0)),
         ];

@@ -3,6 +3,7 @@
 mod folder;
 mod learning;
 mod notes;
+mod passages;
 mod resuming;
 mod scheme;
 

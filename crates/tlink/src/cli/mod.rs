@@ -17,6 +17,9 @@ mod table;
 mod timeline;
 mod train;
 
+use std::ffi::OsString;
+use std::io;
+
 use clap::{ArgAction, Args, Parser, Subcommand};
 
 /// Finds how the events in a clinical note relate in time.
@@ -44,7 +47,7 @@ enum Command {
 /// The flags that every command takes.
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
-pub struct Global {
+pub(crate) struct Global {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -61,7 +64,7 @@ pub struct Global {
 }
 
 /// How a command that ran to its end went.
-pub enum Outcome {
+pub(crate) enum Outcome {
     /// Exit 0.
     Done,
     /// Exit 1: the command has already said what is wrong with the data.
@@ -73,11 +76,39 @@ pub enum Outcome {
 /// An error in the command line that clap cannot see. Exit 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Usage(pub String);
+pub(crate) struct Usage(pub String);
 
-/// Runs the command that the process was given.
-pub fn run() -> anyhow::Result<Outcome> {
-    let Cli { command, global } = Cli::parse();
+/// Runs the command in `arguments`, of which the first is the program's name, and gives its exit code.
+///
+/// It sets up the process's log and threads, so call it only once.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            // There is nowhere left to say that this failed.
+            usage.print().ok();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    match run(cli) {
+        Ok(Outcome::Done) => 0,
+        Ok(Outcome::BadData) => 1,
+        Ok(Outcome::PassedOver) => 3,
+        Err(error) if error.chain().any(is_closed_pipe) => 0,
+        Err(error) => {
+            tracing::error!("{error:#}");
+            if error.is::<Usage>() { 2 } else { 1 }
+        }
+    }
+}
+
+fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    let kind = kind.or_else(|| error.downcast_ref().and_then(serde_json::Error::io_error_kind));
+    kind == Some(io::ErrorKind::BrokenPipe) || error.downcast_ref().is_some_and(tlink_formats::Error::is_broken_pipe)
+}
+
+fn run(Cli { command, global }: Cli) -> anyhow::Result<Outcome> {
     log::start(&global);
     if let Some(threads) = global.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;

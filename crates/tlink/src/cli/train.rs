@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use tlink::formats::ReadOptions;
-use tlink::{Document, Recipe, Reporter, Selection, Trained, Training, Unlabeled};
+use tlink::{Document, Model, Recipe, Reporter, Selection, Trained, Training, Unlabeled};
 
 use self::destination::Destination;
 use super::input::{self, Input};
@@ -21,6 +21,8 @@ If it is interrupted, the same command goes on from the last epoch, which is kep
 Examples:
   tlink train data/sample/train -o model
   tlink train brat/train --dev brat/dev --recipe relations --set encoder.kind=cnn -o model
+  tlink train notes/ --recipe end-to-end --set encoder.model=google-bert/bert-base-uncased -o teacher
+  tlink train notes/ --teacher teacher --unlabeled archive.csv -o student
   tlink train notes/ --unlabeled discharge.csv.gz --mentioning colon,cancer --mentions 2 --first 500 -o model")]
 pub struct Train {
     /// The annotated notes: a file or a folder
@@ -51,9 +53,12 @@ pub struct Train {
 #[derive(Args)]
 #[command(next_help_heading = "Unlabelled text")]
 struct UnlabeledFlags {
-    /// More notes, for the vocabulary and the skip-gram loss; may be repeated
+    /// More notes, for the vocabulary, the skip-gram loss and any teacher; may be repeated
     #[arg(long = "unlabeled", alias = "unlabelled", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// A model of the recipe end-to-end, which labels those notes for this one to learn from; may be repeated
+    #[arg(long = "teacher", value_name = "MODEL", requires = "paths")]
+    teachers: Vec<PathBuf>,
     /// Take only the notes that have each of these words
     #[arg(long, value_name = "WORDS", value_delimiter = ',', requires = "paths", value_parser = term)]
     mentioning: Vec<String>,
@@ -69,7 +74,10 @@ impl Train {
     pub fn run(self, global: &Global) -> anyhow::Result<Outcome> {
         let destination = Destination::new(&self.out, self.force)?;
         global.device.open()?;
-        let named = self.recipe.as_ref().map(Recipe::load).transpose()?;
+        let teachers = self.unlabeled.teachers.iter().map(|folder| Model::load_on(folder, global.device));
+        let teachers = teachers.collect::<Result<Vec<_>, _>>()?;
+        let student = (!teachers.is_empty()).then(|| PathBuf::from("end-to-end"));
+        let named = self.recipe.as_ref().or(student.as_ref()).map(Recipe::load).transpose()?;
 
         let options = self.input.options();
         let read = |path: &PathBuf| input::documents(path, &options)?.collect::<Result<Vec<Document>, _>>();
@@ -80,6 +88,7 @@ impl Train {
         let unlabeled = self.unlabeled.read(options)?;
 
         let training = Training::new(recipe, &documents).dev(&dev).unlabeled(&unlabeled).device(global.device);
+        let training = teachers.iter().fold(training, Training::teacher);
         let mut reporter = Reporter::default();
         let trained = training.checkpoints(&destination.partial).run_with(move |progress| reporter.observe(progress));
         let trained = trained.with_context(|| format!("cannot train on {}", self.path.display()))?;
@@ -115,7 +124,9 @@ impl UnlabeledFlags {
 
 fn recipe_help() -> String {
     let names = Vec::from_iter(Recipe::names()).join(", ");
-    format!("A TOML file, or one of {names} [default: rc-sg if there are CONTAINS links, or else relations]")
+    format!(
+        "A TOML file, or one of {names} [default: end-to-end with --teacher, one-pass for TLINKs, or else relations]"
+    )
 }
 
 fn term(text: &str) -> Result<String, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tlink::Document;
@@ -51,9 +51,9 @@ impl Language {
         }
     }
 
-    /// Reads the user's copy, or else one that is fetched into `download`.
-    pub fn obtain(&self, data: Option<&Path>, download: &Path) -> Result<Parts> {
-        self.read(data.map_or_else(|| self.source().fetch(download, |_| Ok(())), Ok)?)
+    /// The user's copy, or else one that is fetched into `download`.
+    pub fn obtain(&self, data: Option<&Path>, download: &Path) -> Result<PathBuf> {
+        data.map_or_else(|| self.source().fetch(download, |_| Ok(())), Ok).map(Path::to_owned)
     }
 
     pub fn read(&self, data: &Path) -> Result<Parts> {

@@ -112,8 +112,8 @@ impl Corpus {
         ensure!(name == Name::Thyme || (text.is_none() && mimic.is_none()), "--text and --mimic are only for thyme");
         let parts = match (name, data.as_deref()) {
             (Name::Sample, data) => sample(data.unwrap_or(&crate::root().join("data/sample")))?,
-            (Name::E3c, data) => e3c::ENGLISH.obtain(data, download)?,
-            (Name::E3cSpanish, data) => e3c::SPANISH.obtain(data, download)?,
+            (Name::E3c, data) => e3c::ENGLISH.read(&e3c::ENGLISH.obtain(data, download)?)?,
+            (Name::E3cSpanish, data) => e3c::SPANISH.read(&e3c::SPANISH.obtain(data, download)?)?,
             (Name::Scienceie, Some(data)) => scienceie::read(data)?,
             (Name::Scienceie, None) => scienceie::read(scienceie::SOURCE.fetch(download, scienceie::unpack)?)?,
             (Name::Thyme, Some(data)) => thyme::read(data, text.as_deref(), mimic.as_deref())?,

@@ -56,7 +56,7 @@ pub fn read(input: Opened, path: &Path, mut take: impl FnMut(Mention)) -> Result
         bail!("{}:1: this table of events lacks the column {missing}", path.display());
     }
     let concept = names.iter().position(|name| name == "concept").expect("it is needed");
-    let (mut row, mut passed_over) = (ByteRecord::new(), 0);
+    let (mut row, mut used, mut passed_over) = (ByteRecord::new(), 0, 0);
     while next_row(&mut table, &mut row).with_context(|| path.display().to_string())? {
         let is_whole = row.len() == header.len();
         let is_blank = |cell: &[u8]| cell.trim_ascii().is_empty();
@@ -71,7 +71,10 @@ pub fn read(input: Opened, path: &Path, mut take: impl FnMut(Mention)) -> Result
             false => Err(anyhow!("expected {} cells as in the header, found {}", header.len(), row.len())),
         };
         match found {
-            Ok(found) => found.into_iter().for_each(&mut take),
+            Ok(found) => {
+                found.into_iter().for_each(&mut take);
+                used += 1;
+            }
             Err(error) => {
                 let line = row.position().map_or(0, csv::Position::line);
                 tracing::warn!("{}:{line}: {error:#}; the row was passed over", path.display());
@@ -79,6 +82,11 @@ pub fn read(input: Opened, path: &Path, mut take: impl FnMut(Mention)) -> Result
             }
         }
     }
+    ensure!(
+        used > 0 || passed_over == 0,
+        "{}: no row can be used: has a spreadsheet rewritten its dates?",
+        path.display()
+    );
     Ok(passed_over)
 }
 
@@ -95,7 +103,7 @@ fn event(row: &ByteRecord, places: [usize; NEEDED.len()]) -> Result<EventRow> {
     for (name, place) in NEEDED.iter().zip(places) {
         let cell = str::from_utf8(&row[place]).ok().context("not UTF-8: name the encoding with --encoding")?;
         match *name {
-            "patient" | "note" | "concept" => cells.push_field(unguarded(cell)),
+            "patient" | "note" | "concept" => cells.push_field(unguarded(cell.trim())),
             // pandas writes `4.0`, and a spreadsheet `TRUE`.
             _ => cells.push_field(cell.trim().trim_end_matches(".0").to_lowercase().as_str()),
         }

@@ -1,10 +1,13 @@
 //! Random examples for timing, which go through the same code as real ones.
 
+mod encoder;
+
 use rand::RngExt;
 use tlink_model::{Batch, Network, Parameters, Stream};
 use tlink_pipeline::{Device, Examples, Features, Label, Lexicon, Recipe, Schema, classify};
 use tlink_text::{Vocabulary, WordCounts};
 
+pub use self::encoder::EncoderWorkload;
 use crate::Result;
 use crate::learner::Learner;
 use crate::relations::Relations;
@@ -69,7 +72,7 @@ impl Workload {
             skip_gram: self.skip_gram.as_ref().map(|(corpus, parameters)| (corpus, parameters)),
         };
         let step = objective.step(&mut Vec::from_iter(0..self.classes.len()), Stream::new(self.learner.steps))?;
-        self.learner.update([0.001; 2], step.gradients)?;
+        self.learner.update(|_| 0.001, step.gradients)?;
         Ok(self.network.device().synchronize()?)
     }
 

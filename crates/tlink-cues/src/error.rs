@@ -1,0 +1,39 @@
+//! What can be wrong with a file of cues or terms.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of reading a file of cues or terms.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A file of cues or terms that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file cannot be read.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// Something in the file is wrong.
+    #[error("{}:{line}: {message}", path.display())]
+    #[non_exhaustive]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1.
+        line: usize,
+        /// What was expected there.
+        message: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn invalid(path: &Path, line: usize, message: impl Into<String>) -> Self {
+        Self::Invalid { path: path.into(), line, message: message.into() }
+    }
+}

@@ -1,0 +1,138 @@
+//! Cues that speak of what comes before them.
+
+use std::ops::Range;
+
+use super::Scopes;
+use crate::parts::{Joint, NEAR};
+use crate::roles::{Class, Effects, Reach};
+
+/// The most items in a list that is the subject of a cue.
+const LONGEST_LIST: usize = 30;
+
+impl Scopes<'_> {
+    /// Tells "chemotherapy was declined" from "declined chemotherapy", and "pain free" from "free fluid".
+    pub(super) fn looks_back(&self, part: usize, at: usize) -> bool {
+        let (strand, unit) = (self.strand, self.strand.units[at]);
+        let lead_up = self.lead_up(part, at);
+        let subject = &strand.units[strand.before(part, lead_up.start)];
+        let is_passive = strand.any(lead_up, Class::AUXILIARY) && subject.last().is_some_and(|last| last.is_content());
+        let is_two_way = unit.cues.iter().any(|cue| cue.reach.is_forward());
+        // A hyphen ties the cue to the word before it: "HER2-negative cancer".
+        if subject.last().is_some_and(|last| !last.first.is_mark())
+            && !unit.first.is_spaced()
+            && !unit.first.is_mark()
+            && !strand.units[at - 1].first.is_mark()
+        {
+            return true;
+        }
+        match strand.after(part, at) {
+            None => {
+                !is_two_way
+                    || !strand
+                        .parts
+                        .get(part + 1)
+                        .is_some_and(|next| next.joint == Joint::Colon && subject.iter().all(|unit| !unit.is_content()))
+            }
+            Some(next) if next.has(Class::LINK | Class::NUMBER) && next.cues.is_empty() && !next.has(Class::LIMIT) => {
+                !is_two_way || !next.is("to") || subject.last().is_some_and(|last| last.is_content())
+            }
+            Some(_) if is_two_way => is_passive && unit.says(Effects::NEGATED),
+            Some(next) => is_passive || !next.is_content(),
+        }
+    }
+
+    /// The auxiliaries and fillers just before a cue.
+    fn lead_up(&self, part: usize, at: usize) -> Range<usize> {
+        let before = self.strand.before(part, at).rev().take(NEAR);
+        at - before.take_while(|&at| self.strand.units[at].has(Class::AUXILIARY | Class::SLIGHT)).count()..at
+    }
+
+    pub(super) fn back(&mut self, mut part: usize, at: usize, effects: Effects) {
+        let strand = self.strand;
+        let lead_up = self.lead_up(part, at);
+        let subject = strand.before(part, lead_up.start);
+        // "Surgery was offered, but she declined" and "an embolism, which was ruled out".
+        if strand.units[subject.clone()].iter().all(|unit| unit.has(Class::SUBJECT | Class::WHO | Class::SLIGHT)) {
+            match strand.parts[part].joint {
+                Joint::Start => {}
+                Joint::Colon => self.label(part - 1, effects),
+                _ => self.last_name(strand.before(part - 1, strand.parts[part].units.start), effects),
+            }
+            return;
+        }
+        let is_plural = strand.any(lead_up.clone(), Class::PLURAL);
+        let is_bare = !strand.any(lead_up, Class::AUXILIARY);
+        let mut is_list = is_plural;
+        let mut is_whole = self.subject(subject, effects);
+        for _ in 0..LONGEST_LIST {
+            let joint = strand.parts[part].joint;
+            is_list |= joint == Joint::Or || (joint == Joint::And && effects.contains(Effects::NEGATIVE));
+            let is_joined = joint == Joint::Or
+                || (joint == Joint::And && (is_plural || is_bare))
+                || (joint == Joint::Comma && is_list);
+            if !is_whole || !is_joined {
+                return;
+            }
+            part -= 1;
+            let item = &strand.parts[part];
+            let units = strand.before(part, item.units.end);
+            if item.is_clause || item.has(Class::VERB | Class::AFFIRMER) || strand.units[units.start].has(Class::LINK) {
+                return;
+            }
+            is_whole = self.subject(units, effects);
+        }
+    }
+
+    /// Paints the label that a part is, and any that "and" or "or" joins to it.
+    pub(super) fn label(&mut self, part: usize, effects: Effects) {
+        for part in (0..=part).rev().take(NEAR) {
+            let units = self.strand.before(part, self.strand.parts[part].units.end);
+            if !self.subject(units, effects) || !matches!(self.strand.parts[part].joint, Joint::And | Joint::Or) {
+                return;
+            }
+        }
+    }
+
+    /// Paints the phrase that ends the units, without what hangs on it. Says whether that phrase was all of them.
+    fn subject(&mut self, units: Range<usize>, effects: Effects) -> bool {
+        let strand = self.strand;
+        if units.clone().last().is_some_and(|last| strand.units[last].has(Class::WHO)) {
+            self.last_name(units, effects);
+            return false;
+        }
+        let is_edge = |&at: &usize| {
+            let unit = strand.units[at];
+            unit.has(Class::VERB | Class::WHO | Class::SUBJECT)
+                || unit.reaches(Reach::Back)
+                || (unit.reaches(Reach::Answer) && at == units.start)
+        };
+        let start = units.clone().rfind(is_edge).map_or(units.start, |edge| edge + 1);
+        let link = (start..units.end).find(|&at| {
+            strand.units[at].has(Class::LINK - Class::LIMIT)
+                || (strand.units[at].has(Class::LIMIT) && at + 1 < units.end)
+        });
+        if link == Some(start) && !strand.units[start].has(Class::LIMIT)
+            || (start > units.start && link.is_some() && strand.units[start - 1].has(Class::VERB))
+        {
+            self.last_name(start..units.end, effects);
+            return false;
+        }
+        for at in start..link.map_or(units.end, |link| link + 1) {
+            self.paint(at, effects);
+            // A negative biopsy of a mass leaves the mass.
+            if effects.contains(Effects::NEGATIVE) && strand.units[at].has(Class::ACT) {
+                break;
+            }
+        }
+        start == units.start
+    }
+
+    /// Paints the last run of words among the units that names something.
+    pub(super) fn last_name(&mut self, units: Range<usize>, effects: Effects) {
+        let strand = self.strand;
+        let names = units.rev().skip_while(|&at| !strand.units[at].is_content());
+        names
+            .take_while(|&at| strand.units[at].is_content() || strand.units[at].is("of"))
+            .for_each(|at| self.paint(at, effects));
+    }
+}
