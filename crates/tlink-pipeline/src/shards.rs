@@ -51,18 +51,39 @@ pub fn map_shards<T: Send>(
     } else {
         tokens.div_ceil(examples.gpu_tokens().unwrap_or(GPU_TOKENS))
     };
-    let (mut shards, mut begin, mut seen) = (Vec::new(), 0, 0);
-    for (i, &example) in chosen.iter().enumerate() {
-        seen += examples.length(example);
-        if seen * count >= tokens * (shards.len() + 1) {
-            shards.push(&chosen[begin..=i]);
-            begin = i + 1;
-        }
-    }
+    let shards = cut(chosen, count, |example| examples.length(example));
     let run = |(number, &shard): (usize, &&[usize])| work(number, shard, examples.batch(shard));
     if device.is_cpu() {
         shards.par_iter().enumerate().with_max_len(1).map(run).collect()
     } else {
         shards.iter().enumerate().map(run).collect()
+    }
+}
+
+/// At most `count` runs of the examples, each ending as near as it can to its share of the tokens.
+fn cut(chosen: &[usize], count: usize, length: impl Fn(usize) -> usize) -> Vec<&[usize]> {
+    let tokens: usize = chosen.iter().map(|&example| length(example)).sum();
+    let (mut shards, mut begin, mut seen) = (Vec::new(), 0, 0);
+    for (i, &example) in chosen.iter().enumerate() {
+        seen += length(example);
+        let is_due = |&next: &usize| (2 * seen + length(next)) * count >= 2 * tokens * (shards.len() + 1);
+        if chosen.get(i + 1).is_none_or(is_due) {
+            shards.push(&chosen[begin..=i]);
+            begin = i + 1;
+        }
+    }
+    shards
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cut;
+
+    #[test]
+    fn a_few_long_examples_still_reach_every_thread() {
+        assert_eq!(cut(&[190, 240], 2, |length| length), [[190], [240]]);
+        assert_eq!(cut(&[120, 130, 140, 140], 2, |length| length), [[120, 130], [140, 140]]);
+        assert_eq!(cut(&[1, 1, 500], 1, |length| length), [[1, 1, 500]]);
+        assert!(cut(&[], 0, |length| length).is_empty());
     }
 }

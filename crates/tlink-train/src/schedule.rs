@@ -153,6 +153,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn tables_move_slowly_only_when_much_text_has_trained_them_and_few_notes_could_spoil_them() {
+        let slow = |passages, tokens| {
+            let plan = Plan::for_passages(&mut Recipe::load("one-pass").unwrap(), 36, passages, tokens);
+            [WORDS, "affixes.0"].map(|name| plan.rate_of(name, 10, 50) < plan.rate_of("shapes", 10, 50))
+        };
+        assert_eq!(
+            [slow(200, 1_000_000), slow(200, 20_000), slow(3000, 1_000_000)],
+            [[true; 2], [false; 2], [false; 2]]
+        );
+    }
+
+    #[test]
     fn a_corpus_of_thymes_size_gets_the_papers_values_unless_the_user_sets_others() {
         let mut recipe = Recipe::load("rc-sg").unwrap();
         recipe.set("schedule.max_epochs=50").unwrap();

@@ -32,6 +32,7 @@ fn recipe(name: &str, settings: &[&str]) -> Recipe {
         "dropout.words=0.02",
         "input.fixed_words=false",
         "skip_gram.pretrain_epochs=1",
+        "encoder.pretrain_epochs=1",
         "schedule.batch=8",
         "schedule.rate=0.02",
         "schedule.max_epochs=20",
@@ -102,6 +103,22 @@ fn one_pass_learns_every_type_in_both_directions_and_cross_validates() {
     for expected in corpus(&[5]) {
         assert_eq!(described(&trained.model.predict(&expected).unwrap()), described(&expected.relations));
     }
+}
+
+#[test]
+fn foretelling_words_learns_from_the_text_and_changes_the_model() {
+    let (documents, mut losses) = (corpus(&[1, 2, 3, 4]), Vec::new());
+    let training = |epochs| Training::new(recipe("one-pass", &[epochs, "schedule.max_epochs=1"]), &documents);
+    let pretrained = training("encoder.pretrain_epochs=8").run_with(|progress| {
+        if let Progress::Epoch(StageName::NextWord, epoch) = progress {
+            losses.push(epoch.loss);
+        }
+        ControlFlow::Continue(())
+    });
+    assert!(losses.len() == 8 && losses[7] < losses[0] / 2.0, "{losses:?}");
+    assert!(
+        crate::weights(&pretrained.unwrap()) != crate::weights(&training("encoder.pretrain_epochs=0").run().unwrap())
+    );
 }
 
 #[test]
@@ -204,7 +221,7 @@ fn a_run_stopped_in_any_stage_ends_with_the_same_bytes() {
     let training = Training::new(recipe, &documents).unlabeled(&unlabeled).teacher(&teacher);
     let (expected, folder) = (files(saved(&training.run().unwrap().model)), TempDir::new().unwrap());
     let training = training.checkpoints(folder.path());
-    for stop in [StageName::Labelling, StageName::Fold(2), StageName::Relations] {
+    for stop in [StageName::Labelling, StageName::NextWord, StageName::Fold(2), StageName::Relations] {
         let stopped = training.run_with(|progress| match progress {
             Progress::Step { stage, .. } if stage == StageName::Labelling && stop == stage => ControlFlow::Break(()),
             Progress::Epoch(stage, _) if stage == stop => ControlFlow::Break(()),
