@@ -173,8 +173,7 @@ mod tests {
         {
             let (left, right) = (operand((rows, depth), 1), operand((depth, columns), 2));
             let (start, expected) = (noise((rows, columns), 3), left.matmul(&right).unwrap());
-            let [a, a_turned, b, b_turned] =
-                [&left, &left.t().unwrap(), &right, &right.t().unwrap()].map(|matrix| values(matrix));
+            let [a, a_turned, b, b_turned] = [&left, &left.t().unwrap(), &right, &right.t().unwrap()].map(values);
             for isa in Isa::available() {
                 for left in [View::dense(&a, depth), View::dense(&a_turned, rows).transposed()] {
                     for right in [View::dense(&b, columns), View::dense(&b_turned, depth).transposed()] {

@@ -112,7 +112,7 @@ impl Scopes<'_> {
                 let is_stated =
                     head.clone().any(|unit| unit.has(Class::AFFIRMER | Class::NUMBER) || unit.says(Effects::HEDGED));
                 let opens = units.first().is_some_and(|unit| unit.has(Class::DETERMINER | Class::LINK));
-                !is_stated && !opens && !(part.joint == Joint::Comma && self.is_label(part))
+                !(is_stated || opens || (part.joint == Joint::Comma && self.is_label(part)))
             }
             _ => true,
         };

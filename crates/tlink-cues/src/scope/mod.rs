@@ -122,7 +122,7 @@ impl Scopes<'_> {
         let is_delegated = at > before.start
             && strand.units[at - 1].is("to")
             && (is_planned || part == 0)
-            && !strand.any(before, Class::VERB | Class::LINK - Class::PREPOSITION)
+            && !strand.any(before, Class::VERB | (Class::LINK - Class::PREPOSITION))
             && !strand.units[strand.before(part, at - 1)].iter().any(|unit| !unit.cues.is_empty());
         let rest = &strand.units[at + 1..this.units.end];
         let mut main = rest.iter().take(FARTHEST).take_while(|unit| {

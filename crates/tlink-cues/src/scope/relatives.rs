@@ -18,8 +18,8 @@ impl Scopes<'_> {
         let mut rest = strand.units[at + 1..].iter().take(NEAR);
         if rest
             .find(|unit| {
-                !unit.has(passed)
-                    && !(unit.says(Effects::NEGATED) && unit.words.len() == 1 && !unit.has(Class::WITNESS))
+                let is_not = unit.says(Effects::NEGATED) && unit.words.len() == 1 && !unit.has(Class::WITNESS);
+                !unit.has(passed) && !is_not
             })
             .is_some_and(|verb| verb.has(Class::WITNESS))
         {
