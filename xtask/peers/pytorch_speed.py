@@ -132,12 +132,12 @@ def reading_step(texts: list[str]) -> Step:
 
     tokenizer, network = Tokenizer.from_pretrained("google-bert/bert-base-uncased"), Bert().eval()
 
-    @torch.inference_mode()
     def step() -> None:
         ids = torch.tensor([piece for encoding in tokenizer.encode_batch(texts) for piece in encoding.ids])
         for batch in functional.pad(ids, (0, -len(ids) % Bert.length)).view(-1, Bert.length).split(Bert.batch):
             network.piece_ids = batch
-            network()
+            with torch.inference_mode():
+                network()
 
     return step
 

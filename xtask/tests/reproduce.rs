@@ -115,7 +115,8 @@ fn the_study_fills_every_section_and_names_its_runs() {
     let sections = Vec::from_iter(results.sections.iter().map(|section| section.id.as_str())).join(" ");
     assert_eq!(
         sections,
-        "test-subsets development lambda encoders sizes search precision-recall learning errors candidates"
+        "types costs test-subsets development lambda encoders sizes search precision-recall calibration learning errors \
+         candidates"
     );
     let rows = results.sections.iter().flat_map(|section| &section.tables).flat_map(|table| &table.rows);
     let mut named = rows.flat_map(|row| &row.cells).flat_map(|cell| &cell.runs);
