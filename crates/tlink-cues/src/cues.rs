@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
-use tlink_document::{Document, Properties};
+use tlink_document::{Document, Properties, Span};
 
 use crate::note::Note;
 use crate::reading::Reading;
 use crate::roles::{Class, Effects, Section};
 use crate::rules::Rules;
 use crate::tense::When;
-use crate::{EVENT, Result, file};
+use crate::{EVENT, Result, file, sections};
 
 const ENGLISH: [(&str, &str); 3] = [
     ("rules/words.txt", include_str!("../rules/words.txt")),
@@ -87,6 +87,17 @@ impl Cues {
             ];
             PROPERTIES.into_iter().zip(values).filter(|(name, _)| given.get(name).is_none()).collect()
         })
+    }
+
+    /// Where the headings that the rules know stand, in order.
+    #[doc(hidden)]
+    pub fn headings(&self, document: &Document) -> Vec<Span> {
+        let note = Note::new(document, &self.rules);
+        let span = |units: Range<usize>| {
+            let last = note.units[units.end - 1].words.end - 1;
+            Span::new(note.units[units.start].first.span.begin, note.words[last].span.end)
+        };
+        sections::outline(&note, &self.rules).1.into_iter().map(span).collect()
     }
 
     fn each_event(

@@ -153,7 +153,8 @@ impl<'a> Note<'a> {
             let last_has = |class| last.is_some_and(|last| last.has(class));
             let is_untensed = last.is_some_and(|last| {
                 let ends_in = |word: &str| self.words[last.words.end - 1].text.eq_ignore_ascii_case(word);
-                ends_in("be") || ends_in("as") || (ends_in("to") && !self.units[at].has(Class::PARTICIPLE))
+                ["be", "being", "feeling", "waking", "getting", "as"].into_iter().any(ends_in)
+                    || (ends_in("to") && !self.units[at].has(Class::PARTICIPLE))
             });
             let qualifies = is_joined(at + 1) && self.units[at + 1].is_content();
             let is_adjective = last_has(Class::DETERMINER)

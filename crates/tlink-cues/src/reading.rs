@@ -33,7 +33,7 @@ impl Reading {
             sections: vec![Section::Other; count],
             tenses: vec![None; count],
         };
-        let sentences = sections::sentences(note, rules);
+        let (sentences, _) = sections::outline(note, rules);
         let mut lead_in: Option<LeadIn> = None;
         let mut has_named_relative = false;
         for (index, sentence) in sentences.iter().enumerate() {

@@ -27,8 +27,9 @@ struct Open {
     is_empty: bool,
 }
 
-pub(crate) fn sentences(note: &Note, rules: &Rules) -> Vec<Sentence> {
-    let mut found: Vec<Sentence> = Vec::new();
+/// A note's sentences, and the units of its known headings.
+pub(crate) fn outline(note: &Note, rules: &Rules) -> (Vec<Sentence>, Vec<Range<usize>>) {
+    let (mut found, mut headings) = (Vec::<Sentence>::new(), Vec::new());
     let mut open = Open { section: Section::Other, is_inline: false, is_empty: false };
     let mut at = 0;
     while let Some(unit) = note.units.get(at) {
@@ -37,6 +38,7 @@ pub(crate) fn sentences(note: &Note, rules: &Rules) -> Vec<Sentence> {
         let bullet = bullet.map(|(bullet, _)| bullet);
         if let Some((section, end)) = known_heading(note, rules, at, start, open.section) {
             let is_inline = note.units.get(end).is_some_and(|next| !next.opens_line());
+            headings.push(at..end);
             (open, at) = (Open { section, is_inline, is_empty: true }, end);
             continue;
         }
@@ -56,7 +58,7 @@ pub(crate) fn sentences(note: &Note, rules: &Rules) -> Vec<Sentence> {
             }
         }
     }
-    found
+    (found, headings)
 }
 
 /// The heading at `at`, whose bullet ends at `start`, and the unit after it.

@@ -8,7 +8,7 @@ use tlink_document::{Document, Entity, Properties};
 use tlink_pipeline::{Links, Model, Options, Result};
 use tlink_time::DateOrder;
 
-use crate::spurious;
+use crate::guesses;
 
 /// The ready-made English model, which is for non-commercial use.
 #[cfg(feature = "english")]
@@ -115,7 +115,9 @@ impl Extractor {
         let given = Given::new(&document);
         if let Some(model) = &self.model {
             model.annotate(&mut document, &self.options(model.finds_entities()))?;
-            spurious::remove(&mut document, |entity| !given.has(entity));
+            let headings = self.cues.headings(&document);
+            guesses::tidy_entities(&mut document, &headings, |entity| !given.has(entity));
+            guesses::settle_aspects(&mut document);
         }
         document.entities.sort_by_key(Entity::extent);
         self.apply_rules(&mut document, &given);
@@ -135,6 +137,7 @@ impl Extractor {
         self.terms.mark(&mut document);
         let given = Given::new(&document);
         model.annotate(&mut document, &self.options(false))?;
+        guesses::settle_aspects(&mut document);
         self.apply_rules(&mut document, &given);
         Ok(document)
     }

@@ -9,9 +9,9 @@ mod corpus;
 mod episodes;
 mod events;
 mod extractor;
+mod guesses;
 mod in_order;
 mod reporter;
-mod spurious;
 
 pub use corpus::{Selection, default_recipe, read, read_unlabeled, stream};
 pub use episodes::EpisodeRow;

@@ -40,6 +40,15 @@ use tlink_document::Document;
 use propagate::Solution;
 use ties::Note;
 
+/// The label of an ALINK from this word, if the word settles it: "stopped" can only be `TERMINATES`.
+#[doc(hidden)]
+pub fn aspect_of(word: &str) -> Option<&'static str> {
+    use words::{AGAIN, Classes, GO_ON, START, STOP};
+    let classes = Classes::of(&word.to_lowercase());
+    let labels = [(AGAIN, "REINITIATES"), (GO_ON, "CONTINUES"), (START, "INITIATES"), (STOP, "TERMINATES")];
+    labels.into_iter().find(|(class, _)| classes.any(*class)).map(|(_, label)| label)
+}
+
 /// Bounds the start and end of every `EVENT`, in the order of the document's entities.
 ///
 /// The document needs no links, but its times need their `Value`: call [`resolve`](crate::resolve) first if they may

@@ -12,6 +12,8 @@ use super::wording::Wording;
 
 /// The trust in a DocTimeRel, which carries no score and is coarse.
 const DOC_TIME_REL: f32 = 0.5;
+/// What remains of a link's score. Models are too sure of themselves, and none should outweigh the plain wording.
+const PREDICTED: f32 = 0.8;
 /// The least score at which a tie changes how the others of its event are read.
 const CREDIBLE: f32 = 0.5;
 
@@ -186,7 +188,7 @@ impl Links {
 
         for (index, link) in document.relations.iter().enumerate() {
             let (Some(&source), Some(&target)) = (nodes.get(&*link.source), nodes.get(&*link.target)) else { continue };
-            let score = link.score.unwrap_or(1.0).min(1.0);
+            let score = link.score.map_or(1.0, |score| PREDICTED * score.min(1.0));
             let Some((forward, backward)) = meaning(&link.label) else { continue };
             if source == target || !link.score.is_none_or(|score| score > 0.0) {
                 continue;

@@ -125,7 +125,7 @@ impl Reader<'_> {
             self.tie(target.at, relation, time, trust * target.trust);
             dated[target.at] = true;
             if to_now {
-                self.tie_to_note(target.at, Relation::Holds);
+                self.tie(target.at, Relation::Holds, self.note.node(), TENSE);
             }
         }
     }

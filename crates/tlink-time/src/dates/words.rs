@@ -51,6 +51,8 @@ classes! {
     STOP "stop",
     /// Going on, or starting again, which is no first start.
     GO_ON "go-on",
+    /// Starting again.
+    AGAIN "again",
     /// "Switched from one to another".
     SWITCH "switch",
     PRESENT "present",
@@ -83,8 +85,8 @@ classes! {
     WITH "with",
     OF "of",
     /// Being on a treatment.
-ON "on",
-/// "The past three weeks".
+    ON "on",
+    /// "The past three weeks".
     RECENT "recent",
     /// After a length of time, these make it a distance or an age.
     OFFSET "offset",
@@ -92,9 +94,9 @@ ON "on",
     EVERY "every",
     AND "and",
     COMMA "comma",
- COLON "colon",
- /// At the start of a sentence, these carry on the one before.
- PRONOUN "pronoun",
+    COLON "colon",
+    /// At the start of a sentence, these carry on the one before.
+    PRONOUN "pronoun",
     /// What ends a phrase but not its clause.
     PAUSE "pause",
     /// What ends a clause.

@@ -69,7 +69,7 @@ fn evidence_leads_to_a_date_and_scores_multiply() {
         dated.start.evidence.iter().map(|step| (&*step.from, step.kind, step.to.as_deref(), step.link.as_deref()));
     let expected = [("A", StepKind::Within, Some("B"), Some("r0")), ("B", StepKind::Within, Some("May"), Some("r1"))];
     assert_eq!(steps.collect::<Vec<_>>(), expected);
-    assert_eq!(dated.start.score, 0.4);
+    assert_eq!(dated.start.score, (0.8 * 0.5) * (0.8 * 0.8));
 }
 
 #[test]
