@@ -5,6 +5,7 @@ use tlink_kernels::{Pair, affine};
 
 use crate::encoder::open_forget_gates;
 use crate::parameters::Blueprint;
+use crate::passage::expect_few_links;
 use crate::{Encoder, Heads, Parameters, Pass, PieceBatch, Transformer};
 
 const HEAD: &str = "head";
@@ -128,6 +129,9 @@ impl Network {
             }
         }
         open_forget_gates(&parameters)?;
+        if architecture.transformer.is_some() && architecture.heads.as_ref().is_some_and(|heads| heads.tags == 0) {
+            expect_few_links(&parameters)?;
+        }
         Self::new(architecture, parameters)
     }
 

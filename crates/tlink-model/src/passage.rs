@@ -129,6 +129,17 @@ impl Network {
     }
 }
 
+/// Starts the first class, which is no link, as twenty times likelier than the rest together.
+///
+/// Otherwise a wide encoder learns that by saturating the LSTM, and with no tags to learn it never recovers.
+pub(crate) fn expect_few_links(parameters: &Parameters) -> Result<()> {
+    let weight = parameters.get(PAIRS)?;
+    let (classes, mut values) = (weight.dim(1)?, weight.flatten_all()?.to_vec1::<f32>()?);
+    let bias = values.len() - classes;
+    values[bias] = (20.0 * (classes - 1).max(1) as f32).ln();
+    weight.set(&Tensor::from_vec(values, weight.shape(), weight.device())?)
+}
+
 fn read_marked(pass: &mut Pass, states: &Tensor, batch: &Batch) -> Result<Vec<Tensor>> {
     let marked = Tensor::cat(&[states, &pass.rows(&[(MARKS, &batch.marks)], &[], 0.0)?], 1)?;
     both_ways(pass, SECOND, &marked, batch)
