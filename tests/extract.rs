@@ -165,6 +165,18 @@ fn the_ready_made_model_gives_whole_events_and_the_rules_overrule_it() {
 
 #[test]
 #[cfg(feature = "english")]
+fn white_space_at_the_end_of_a_note_changes_nothing() {
+    let found = |tail: &str| {
+        let note = tlink::Document::new("n", format!("Quit smoking in 1990, before a stroke.{tail}"));
+        let note = tlink::Extractor::english().unwrap().extract(note).unwrap();
+        (note.entities, note.relations)
+    };
+    assert!(!found("").1.is_empty());
+    assert_eq!(found(""), found(" \r\n\n"));
+}
+
+#[test]
+#[cfg(feature = "english")]
 fn predict_fills_in_only_what_the_entities_lack() {
     let entity = |id, kind, span: [usize; 2], own| json!({"id": id, "type": kind, "spans": [span], "properties": own});
     let given = [
@@ -183,4 +195,11 @@ fn predict_fills_in_only_what_the_entities_lack() {
     let links = |note: &Value| note["relations"].as_array().unwrap().len();
     let [minimal, closure] = ["--threshold 0 --links minimal", "--threshold 0 --links closure"].map(predict);
     assert!(0 < links(&minimal) && links(&minimal) <= links(&predicted) && links(&predicted) <= links(&closure));
+}
+
+#[test]
+fn a_tables_flags_are_not_passed_over_in_silence_for_json() {
+    let arguments = "extract - --no-model --terms terms.csv --date-column written";
+    let log = Ward::new().pipe(line("n", "p", "2024-05-10", STORY), arguments, 0).log;
+    assert!(log.contains("apply only to tables"), "{log}");
 }

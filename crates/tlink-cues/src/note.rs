@@ -133,7 +133,10 @@ impl<'a> Note<'a> {
                 !is_query && !is_wrapped
             } else {
                 // A long line with no stop passes for a wrapped one, but wrapping does not add a capital.
-                unit.opens_line() && !hangs && unit.first.starts_upper() && !unit.first.is_upper()
+                let is_new_line = unit.opens_line() && !hangs && unit.first.starts_upper() && !unit.first.is_upper();
+                // In "No fever. warfarin started", a word that we know is no abbreviation.
+                let follows_name = at > 1 && self.units[at - 2].has(Class::CONDITION | Class::ACT);
+                is_new_line || (follows_name && last.is(".") && unit.first.is_spaced() && !unit.has(Class::OR))
             };
             self.units[at].opens_sentence = opens;
             if opens {

@@ -114,7 +114,10 @@ impl Extractor {
         tlink_time::mark(&mut document, self.date_order);
         let given = Given::new(&document);
         if let Some(model) = &self.model {
+            // A file ends with a line break where a table's cell does not, and the model would read that.
+            let tail = document.text.split_off(document.text.trim_end().len());
             model.annotate(&mut document, &self.options(model.finds_entities()))?;
+            document.text += &tail;
             let headings = self.cues.headings(&document);
             guesses::tidy_entities(&mut document, &headings, |entity| !given.has(entity));
             guesses::settle_aspects(&mut document);

@@ -56,7 +56,15 @@ impl Scopes<'_> {
             match strand.parts[part].joint {
                 Joint::Start => {}
                 Joint::Colon => self.label(part - 1, effects),
-                _ => self.last_name(strand.before(part - 1, strand.parts[part].units.start), effects),
+                _ => {
+                    let clause = strand.before(part - 1, strand.parts[part].units.start);
+                    // "Surgery was booked for May but was cancelled": the two passives share a subject.
+                    let verb = clause.clone().find(|&at| strand.units[at].has(Class::AUXILIARY));
+                    if let Some(verb) = verb.filter(|_| subject.is_empty() && strand.any(lead_up, Class::AUXILIARY)) {
+                        self.subject(clause.start..verb, effects);
+                    }
+                    self.last_name(clause, effects);
+                }
             }
             return;
         }

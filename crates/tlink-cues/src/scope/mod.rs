@@ -52,6 +52,11 @@ impl Scopes<'_> {
                 }
                 Reach::Phrase | Reach::List | Reach::Clause if !looks_back => self.forward(part, at + 1, cue),
                 Reach::Modifier => self.modifier(part, at, cue.effects),
+                // "Surgery was scheduled for 3 May" is a plan, although the tense is past.
+                Reach::Around if unit.reaches(Reach::List) && self.precedes_date(part, at) => {
+                    self.back(part, at, cue.effects);
+                    self.around(part, at, cue.effects);
+                }
                 Reach::Around => self.around(part, at, cue.effects),
                 Reach::Order | Reach::Step if self.is_order(part, at, cue.reach) => {
                     self.paint(at, cue.effects);
@@ -94,6 +99,11 @@ impl Scopes<'_> {
             }
             shield |= unit.class & (Class::ASIDE | Class::PURPOSE | Class::WHO);
         }
+    }
+
+    fn precedes_date(&self, part: usize, at: usize) -> bool {
+        let rest = &self.strand.units[at + 1..self.strand.parts[part].units.end];
+        rest.iter().take(2).any(|unit| unit.date.is_some() || unit.has(Class::NUMBER))
     }
 
     /// "Fever: none", and "Fever: no Cough: yes", but not "Chest: no wheeze".

@@ -112,6 +112,14 @@ impl Documents {
         }
         let mut object = Object::parse(json).map_err(|error| self.syntax(&error, line))?;
         record::document(&mut object, &mut parsed, &mut self.dates, &self.options)?;
+        let ReadOptions { columns, row_conditions, .. } = &self.options;
+        let names_columns =
+            [&columns.text, &columns.id, &columns.date, &columns.patient].iter().any(|name| name.is_some());
+        if self.count == 1 && (names_columns || !row_conditions.is_empty()) {
+            let message =
+                "--where and the names of columns apply only to tables: JSON has the keys id, patient, date and text";
+            parsed.report_at(Severity::Warning, None, None, message.to_owned());
+        }
         // A `.json` file is usually another tool's, and full of keys that are no concern of ours.
         if self.lines
             && !self.warned_of_keys

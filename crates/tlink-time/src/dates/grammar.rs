@@ -152,6 +152,11 @@ impl<'a> Grammar<'a> {
 
     /// What the verb at `verb` says. What was not stopped goes on.
     pub(super) fn aspect_of_verb(&self, verb: usize) -> Option<Aspect> {
+        let is_on_and_off = (verb >= 2 && self.is(verb - 1, AND) && self.is(verb - 2, ON))
+            || (self.is(verb + 1, AND) && self.is(verb + 2, ON) && !self.is(verb, PAST));
+        if is_on_and_off {
+            return None;
+        }
         let denied = self.before(verb).find(|&word| !self.is(word, AUXILIARY)).is_some_and(|word| self.is(word, NOT));
         if denied {
             return self.is(verb, STOP).then_some(Aspect::GoesOn);

@@ -19,7 +19,7 @@ const LONGEST_CHAIN: u8 = 8;
 const MOST_PASSED: u8 = 6;
 /// The most conflicts kept for an event: the strongest ones.
 const MOST_CONFLICTS: usize = 4;
-/// A claim with a lower score is not passed on.
+/// A claim with a lower score is not made.
 const FAINTEST: f32 = 0.2;
 
 #[derive(Clone, Copy)]
@@ -131,14 +131,14 @@ impl<'a> Solution<'a> {
     fn pass_on(&mut self, at: usize) {
         let claim = self.claims[at];
         let passed = &mut self.known[claim.node].passed;
-        if *passed == MOST_PASSED || claim.length == LONGEST_CHAIN || claim.score < FAINTEST {
+        if *passed == MOST_PASSED || claim.length == LONGEST_CHAIN {
             return;
         }
         *passed += 1;
         let came_by = claim.cause.map(|(tie, _)| self.ties[tie]);
         let first = self.ties.partition_point(|tie| tie.to < claim.node);
         for (index, tie) in self.ties.iter().enumerate().skip(first).take_while(|(_, tie)| tie.to == claim.node) {
-            if came_by.is_some_and(|came_by| came_by.to == tie.from) {
+            if came_by.is_some_and(|came_by| came_by.to == tie.from) || claim.score * tie.score < FAINTEST {
                 continue;
             }
             if let Some(limits) = follow(tie.relation, claim.limits, tie.to == self.note.node()) {

@@ -4,7 +4,7 @@ use tlink_document::Document;
 use tlink_text::{TokenSpan, sentences, tokenize};
 
 use super::values::{is_event, is_time};
-use super::words::{COLON, Classes, DOSE, FOR, PAST, PAUSE, PRONOUN, RECENT};
+use super::words::{AT, BREAK, COLON, Classes, DOSE, FOR, PAST, PAUSE, PRONOUN, RECENT};
 
 /// A word, or all the words of an event or of a time.
 #[derive(Clone, Debug, Default)]
@@ -76,9 +76,15 @@ pub(super) fn for_each_sentence(document: &Document, mut read: impl FnMut(&[Item
             } else if word.trim().is_empty() {
                 continue;
             } else if at == begin + 1 {
-                item.classes = classes_at(begin);
+                // In "No fever. warfarin started", an event is no abbreviation unless its date follows.
+                let ends_clause = word == "."
+                    && items.last().is_some_and(|last| !last.events.is_empty())
+                    && at < sentence.end
+                    && tokens[at].span.begin > tokens[begin].span.end
+                    && tokens[at].text(text).starts_with(char::is_lowercase)
+                    && !classes_at(at).any(AT | FOR);
+                item.classes = if ends_clause { BREAK } else { classes_at(begin) };
             }
-
             items.push(item);
         }
     }

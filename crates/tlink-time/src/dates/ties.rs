@@ -185,6 +185,8 @@ impl Links {
             _ => None,
         });
         let measured: HashSet<(usize, usize)> = measured.collect();
+        let ends = wording.ties.iter().filter(|tie| tie.relation == Relation::EndsAt);
+        let ends: HashSet<(usize, usize)> = ends.map(|tie| (tie.from, tie.to)).collect();
 
         for (index, link) in document.relations.iter().enumerate() {
             let (Some(&source), Some(&target)) = (nodes.get(&*link.source), nodes.get(&*link.target)) else { continue };
@@ -207,6 +209,10 @@ impl Links {
             }
             for (from, relation, to) in [(source, forward, target), (target, backward, source)] {
                 let Some(relation) = relation.filter(|_| note.is_event(from)) else { continue };
+                // A model takes every "since" for a start, even in "held since May".
+                if relation == Relation::StartsAt && link.score.is_some() && ends.contains(&(from, to)) {
+                    continue;
+                }
                 let (relation, to) = match (note.values[to], relation) {
                     (Some(Value::Length(length)), Relation::Within | Relation::GoingOn | Relation::StartsAt)
                         if !distances.contains(&to) && !measured.contains(&(from, to)) =>

@@ -115,3 +115,19 @@ fn ranges_parse_as_they_print() {
         assert!(text.parse::<Range>().is_err(), "{text}");
     }
 }
+
+#[test]
+fn off_and_held_since_give_an_end_whatever_a_model_says() {
+    for text in ["She has been off [warfarin] since {May|2024-05}.", "Her [warfarin] held since {May|2024-05}."] {
+        let dated = event(&linked(text, &[("warfarin", "BEGINS-ON", "May", 0.99)]), "warfarin");
+        assert_eq!(summary(&dated), "../2024-05 ongoing > 2024-05 stated", "{text}");
+    }
+    let dated = event(&note("She has had [pain] on and off since {May|2024-05}."), "pain");
+    assert_eq!(dated.start.range.to_string(), "2024-05");
+}
+
+#[test]
+fn a_faint_link_dates_nothing_and_no_date_crosses_a_full_stop() {
+    assert_eq!(summary(&event(&linked(APART, &[("May", "CONTAINS", "A", 0.2)]), "A")), "?");
+    assert_eq!(summary(&event(&note("No [fever]. [warfarin] started {3 May|2024-05-03}."), "fever")), "?");
+}

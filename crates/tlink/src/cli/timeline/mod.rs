@@ -207,7 +207,10 @@ impl Timeline {
             }
         };
         match episodes.rows().len() {
-            0 if has_terms || !self.patients.is_empty() => tracing::warn!("no note that was read mentions a concept"),
+            0 if !self.patients.is_empty() => {
+                tracing::warn!("no note has a patient that --patient names, or none of those mentions a concept");
+            }
+            0 if has_terms => tracing::warn!("no note that was read mentions a concept"),
             0 => bail!(Usage(format!(
                 "no event in {} has a concept: give --terms FILE, a CSV of concept,term, with the notes, here or to \
                  extract; or ask for a page with -o timeline.html",
