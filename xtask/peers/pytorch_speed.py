@@ -130,7 +130,7 @@ def reading_step(texts: list[str]) -> Step:
     """bert-base over the texts' pieces, in full batches with no overlap, which is the least work that reads them all."""
     from tokenizers import Tokenizer
 
-    tokenizer, network = Tokenizer.from_pretrained("google-bert/bert-base-uncased"), Bert().eval()
+    tokenizer, network = Tokenizer.from_pretrained("google-bert/bert-base-uncased").compile(), Bert().eval()
 
     def step() -> None:
         ids = torch.tensor([piece for encoding in tokenizer.encode_batch(texts) for piece in encoding.ids])

@@ -171,7 +171,7 @@ impl Bench {
         let output = peer.wait_with_output()?;
         ensure!(
             output.status.success(),
-            "the PyTorch peer failed; `{} -m pip install torch tokenizers` installs it",
+            "the PyTorch peer failed; `{} -m pip install torch 'tokenizers>=1'` installs it",
             python.display()
         );
         String::from_utf8(output.stdout)?.trim().parse().context("the PyTorch peer printed no number")
