@@ -85,7 +85,7 @@ impl Plan {
         } else {
             (passages / 128).clamp(4, 16)
         });
-        let (steps, fewest, most) = if pretrained { (500, 3, 15) } else { (1100, 8, 40) };
+        let (steps, fewest, most) = if pretrained { (350, 3, 15) } else { (1100, 8, 40) };
         let epochs = (steps / passages.div_ceil(batch).max(1)).clamp(fewest, most);
         let max_epochs = *schedule.max_epochs.get_or_insert(epochs);
         let rate = *schedule.rate.get_or_insert(if pretrained { 0.002 } else { 0.003 });
@@ -108,7 +108,7 @@ impl Plan {
             negatives: 0,
             slow_affixes: well_read && recipe.encoder.pretrain_epochs > 0,
             pretrained_rate: Some(*schedule.pretrained_rate.get_or_insert(pretrained_rate)),
-            averaging: *schedule.averaging.get_or_insert(0.0),
+            averaging: *schedule.averaging.get_or_insert(if pretrained { (max_epochs / 4) as f64 } else { 0.0 }),
             min_epochs: *schedule.min_epochs.get_or_insert(max_epochs),
             patience: *schedule.patience.get_or_insert(4),
             refit: *schedule.refit.get_or_insert(0.25),
