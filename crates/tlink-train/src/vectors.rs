@@ -102,6 +102,9 @@ fn until(bytes: &mut impl BufRead, end: u8) -> Result<Option<String>, String> {
 
 fn text_entry(bytes: &mut impl BufRead, width: usize, first: bool) -> Result<Entry, String> {
     let Some(line) = until(bytes, b'\n')? else { return Ok(Entry::End) };
+    if line.trim_ascii().contains('\r') {
+        return Err("the lines end in a lone carriage return; save the file with LF or CRLF".into());
+    }
     let fields: Vec<&str> = line.trim_start_matches('\u{feff}').split_ascii_whitespace().collect();
     let other_width = |found: usize| format!("the vectors are {found} wide, and input.word_width is {width}");
     if let (true, [words, found]) = (first, &fields[..])
@@ -171,7 +174,8 @@ mod tests {
 
     #[test]
     fn a_bad_file_is_refused_at_its_line() {
-        let cases: [(&[u8], &str); 5] = [
+        let cases: [(&[u8], &str); 6] = [
+            (b"iron 1 2\rtin 3 4\r", "v.txt:1: the lines end in a lone carriage return"),
             (b"iron 1 2 3\n", "v.txt:1: the vectors are 3 wide"),
             (b"iron 1 2\ntin 1\n", "v.txt:2: the vectors are 1 wide"),
             (b"iron 1 NaN\n", "v.txt:1: a value is not"),
