@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Properties, Span, TextIndex};
+use crate::{DateOrder, Properties, Span, TextIndex};
 
 /// A note and its annotations.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,9 @@ pub struct Document {
     /// The day on which the note was written, in ISO form.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
+    /// How its source writes a date in figures, where a column of dates showed that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date_order: Option<DateOrder>,
     /// Whom the note is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patient: Option<String>,

@@ -30,6 +30,22 @@ pub enum Error {
         /// What was expected and what was found.
         message: String,
     },
+    /// A file of many notes cannot be read on from here, so nobody knows which notes are lost.
+    #[error("{}{}: {message}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+    Broken {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: Option<usize>,
+        /// What is wrong, and what to do about it.
+        message: String,
+    },
+    /// A file in a folder may be a note, but is in no known format.
+    #[error("{}: the name does not show a known format (--from text reads any file as a note)", path.display())]
+    Unread {
+        /// The file.
+        path: PathBuf,
+    },
     /// Annotations came without their text.
     #[error(
         "{}: the text of {id} is missing: put it beside this file as {id} or {id}.txt, or name its folder with --text",
@@ -72,6 +88,23 @@ impl Error {
     /// Whether whoever was reading the output has gone away.
     pub fn is_broken_pipe(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    /// Whether more may be lost than the one note that this names. A run should then stop.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Io { .. } | Self::Broken { .. } | Self::NoDocuments { .. })
+    }
+
+    /// The same fault, as one that [is fatal](Self::is_fatal).
+    pub(crate) fn fatal(self) -> Self {
+        match self {
+            Self::Invalid { path, line, message } => Self::Broken { path, line, message },
+            other => other,
+        }
+    }
+
+    pub(crate) fn broken(path: &Path, line: impl Into<Option<usize>>, message: impl Into<String>) -> Self {
+        Self::invalid(path, line, message).fatal()
     }
 
     pub(crate) fn invalid(path: &Path, line: impl Into<Option<usize>>, message: impl Into<String>) -> Self {

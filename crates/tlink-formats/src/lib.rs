@@ -2,6 +2,7 @@
 
 mod anafora;
 mod brat;
+mod columns;
 mod counting;
 mod dates;
 mod decode;
@@ -15,10 +16,11 @@ mod losses;
 mod names;
 mod opened;
 mod options;
+pub mod output;
 mod parsed;
-mod partial;
 mod reader;
-mod table;
+mod rows;
+pub mod table;
 mod thyme;
 mod validate;
 mod writer;
@@ -29,18 +31,20 @@ pub use error::{Error, Result};
 pub use finding::{Finding, Severity};
 pub use format::{Format, UnknownName};
 pub use losses::Loss;
-pub use options::{Columns, Counting, DateOrder, Encoding, ReadOptions, WriteOptions};
+pub use options::{Columns, Counting, Encoding, ReadOptions, WriteOptions};
 pub use parsed::Parsed;
 pub use reader::{Reader, read};
 pub use regex::Regex;
+pub use table::Quoting;
+pub use tlink_document::DateOrder;
 pub use writer::{Writer, Written};
 
-/// What the `tlink` command shares with this crate. It may change in any release.
+/// What the `tlink` crate shares with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::columns::is_table_of_events;
     pub use crate::opened::Opened;
-    pub use crate::partial::Partial;
     pub use crate::reader::read_opened;
-    pub use crate::table::is_table_of_events;
-    pub use crate::writer::{is_stream, is_zipped, json_line};
+    pub use crate::validate::fault;
+    pub use crate::writer::json_line;
 }

@@ -3,6 +3,9 @@
 /// Bytes in one annotation file, text file, JSON document or table row, after decompression.
 pub const DOCUMENT_BYTES: usize = 64 << 20;
 
+/// Bytes in a file of terms or cues. A million terms take about a fifth of this.
+pub const LIST_BYTES: usize = 256 << 20;
+
 /// Entities in one document.
 pub const ENTITIES: usize = 1_000_000;
 

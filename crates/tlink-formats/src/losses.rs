@@ -10,15 +10,15 @@ pub struct Loss {
     pub what: String,
     /// How many times.
     pub count: usize,
-    /// The id of the first document concerned.
-    pub first: String,
+    /// The first document concerned, counted from 1. In a damaged table an id may be words of a note.
+    pub first: usize,
 }
 
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.count {
-            1 => write!(f, "{} (in {:?})", self.what, self.first),
-            count => write!(f, "{} ({count} times, first in {:?})", self.what, self.first),
+            1 => write!(f, "{} (in document {})", self.what, self.first),
+            count => write!(f, "{} ({count} times, first in document {})", self.what, self.first),
         }
     }
 }
@@ -26,8 +26,8 @@ impl fmt::Display for Loss {
 /// Counts losses by kind, so that a corpus gives a few lines and not one for each annotation.
 #[derive(Debug, Default)]
 pub(crate) struct Losses {
-    /// The id of the document being written.
-    pub document: String,
+    /// The number of the document being written.
+    pub document: usize,
     pub list: Vec<Loss>,
 }
 
@@ -35,7 +35,7 @@ impl Losses {
     pub fn add(&mut self, what: &'static str) {
         match self.list.iter_mut().find(|loss| loss.what == what) {
             Some(loss) => loss.count += 1,
-            None => self.list.push(Loss { what: what.into(), count: 1, first: self.document.clone() }),
+            None => self.list.push(Loss { what: what.into(), count: 1, first: self.document }),
         }
     }
 

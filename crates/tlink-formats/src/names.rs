@@ -1,41 +1,46 @@
 //! File names and annotation numbers for output.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::losses::Losses;
 
 /// Leaves room for Anafora's suffixes within the 255 bytes that file systems allow.
 const LONGEST_NAME: usize = 160;
 
-/// Gives each document a name of its own that is safe as one path component on any system.
+/// Names that all differ. It keeps only a [`fingerprint`] of each, so millions take little memory.
 #[derive(Default)]
-pub(crate) struct FileNames {
-    /// The [`key`] of each name given.
+pub(crate) struct Distinct {
     taken: HashSet<u64>,
     /// The last suffix tried for each name that has been asked for twice.
     suffixes: HashMap<u64, usize>,
 }
 
-impl FileNames {
-    pub fn claim(&mut self, id: &str, losses: &mut Losses) -> String {
+impl Distinct {
+    /// The name, or if it is taken, the name with a suffix such as `-2`. Names are one if they have the same `key`.
+    pub fn claim(&mut self, wanted: &str, key: impl Fn(&str) -> u64) -> String {
+        let mut name = wanted.to_owned();
+        while !self.taken.insert(key(&name)) {
+            let suffix = self.suffixes.entry(key(wanted)).or_insert(1);
+            *suffix += 1;
+            name = format!("{wanted}-{suffix}");
+        }
+        name
+    }
+
+    /// A name for a document that is safe as one path component on any system. Many ignore letter case.
+    pub fn claim_file(&mut self, id: &str, losses: &mut Losses) -> String {
         let safe = safe_name(id);
         losses.add_if(safe != id, "an id that cannot be a file name is changed");
-        let mut name = safe.clone();
-        while !self.taken.insert(key(&name)) {
-            let suffix = self.suffixes.entry(key(&safe)).or_insert(1);
-            *suffix += 1;
-            name = format!("{safe}-{suffix}");
-        }
+        let name = self.claim(&safe, |name| fingerprint(name.to_lowercase()));
         losses.add_if(name != safe, "an id that an earlier document has is given a suffix, such as -2");
         name
     }
 }
 
-/// A hash, so that millions of names take little memory: at worst a clash gives a needless suffix. It is of the name
-/// in lower case, since many file systems ignore case.
-fn key(name: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(name.to_lowercase())
+/// A hash that is the same in every run.
+pub(crate) fn fingerprint(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 fn safe_name(id: &str) -> String {

@@ -4,10 +4,13 @@ use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use crate::decode::{self, Bytes};
-use crate::{Encoding, Error, Format, ReadOptions, Result, table};
+use crate::{Encoding, Error, Format, ReadOptions, Result, columns, table};
 
 /// More than any header, and than it takes to see that a line is JSON.
 const PEEK_BYTES: u64 = 1 << 16;
+
+/// The lines in which a header is sought, below a title.
+const TITLE_LINES: usize = 20;
 
 /// A file or standard input, unzipped and in UTF-8. Standard input has no name to show its format, and cannot be
 /// opened twice.
@@ -26,7 +29,7 @@ impl Opened {
     }
 
     /// That line, without a byte-order mark or white space round it.
-    pub fn first_line(&self) -> &[u8] {
+    fn first_line(&self) -> &[u8] {
         trimmed(self.bytes.get_ref().0.get_ref()).split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii()
     }
 
@@ -36,11 +39,24 @@ impl Opened {
         let mut marks = line.iter().filter(|byte| !byte.is_ascii_whitespace());
         Ok(match (marks.next().copied(), marks.next().copied()) {
             (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{')) => Format::Jsonl,
-            _ if options.columns.text.is_some() || table::is_header(line, options) => Format::Csv,
+            _ if options.columns.text.is_some() || self.is_table(options) => Format::Csv,
             // One bad line must not turn all the others into one note.
             _ if self.peek_line()?.starts_with(b"{\"") => Format::Jsonl,
             _ => Format::Text,
         })
+    }
+
+    /// Whether the first line is a header that we know.
+    pub(crate) fn is_table(&self, options: &ReadOptions) -> bool {
+        table::is_header(self.first_line(), |headings| columns::is_header(headings, &options.columns))
+    }
+
+    /// Whether one of the first few lines is the header of a table of events.
+    pub fn is_table_of_events(&self) -> bool {
+        let (peeked, rest) = self.bytes.get_ref();
+        let start = [peeked.get_ref(), rest.buffer()].concat();
+        let mut lines = decode::skip_bom(&start).split(|&byte| byte == b'\n' || byte == b'\r').take(TITLE_LINES);
+        lines.any(|line| !line.starts_with(b"{") && table::is_header(line, columns::is_table_of_events))
     }
 
     /// Waits for one more line that is not blank.
@@ -62,5 +78,5 @@ impl Read for Opened {
 }
 
 fn trimmed(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii()
+    decode::skip_bom(bytes).trim_ascii()
 }

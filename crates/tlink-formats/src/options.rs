@@ -1,11 +1,12 @@
 //! Choices about reading and writing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use regex::Regex;
 
-use crate::{Format, UnknownName};
+use crate::table::Quoting;
+use crate::{DateOrder, Format, Result, UnknownName};
 
 /// How to read a path. The default recognises the format and expects UTF-8.
 #[derive(Clone, Debug, Default)]
@@ -30,17 +31,34 @@ pub struct ReadOptions {
     pub every_annotation_file: bool,
     /// How the offsets in Anafora and brat files count.
     pub counting: Counting,
-    /// The columns of a table.
+    /// The columns of a table, or the keys of JSON.
     pub columns: Columns,
-    /// Read only the rows of a table in which each of these columns has this value, in any letter case.
+    /// Read only the rows or JSON objects in which each of these columns has this value, in any letter case.
     pub row_conditions: Vec<(String, String)>,
     /// How to read a date such as 01/02/2024.
     pub date_order: Option<DateOrder>,
-    /// Refuse a note whose date, in a table or in JSON, cannot be read. By default the date is left out.
-    pub refuse_bad_dates: bool,
+    /// What a quotation mark means in a table. By default it is CSV's, and a table that looks otherwise is refused.
+    pub quoting: Option<Quoting>,
+    /// Read a corpus to learn from: beside annotated documents, pass over bare notes, tables and `.json` files, which
+    /// would count as notes in which nothing is to be found. Files in no known format get only a warning.
+    pub annotated_only: bool,
+    /// Leave every id as it is. By default, a note that names no patient gets a suffix if an earlier one has its id.
+    pub keep_ids: bool,
+    /// Take the patient of a note that names none from its folder: the one just below the path that is read.
+    pub patient_from_folder: bool,
+    /// Files in the folder that are no notes, such as a list of terms.
+    pub excluded: Vec<PathBuf>,
 }
 
-/// The headings of a table's columns. Any that is not given is looked for under its usual names.
+impl ReadOptions {
+    /// The default, for a corpus of annotated notes: see [`annotated_only`](Self::annotated_only).
+    pub fn corpus() -> Self {
+        Self { annotated_only: true, ..Self::default() }
+    }
+}
+
+/// The headings of a table's columns, or the keys of JSON. Any that is not given is looked for under its usual names,
+/// and `none` says that there is no such column.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Columns {
@@ -54,31 +72,6 @@ pub struct Columns {
     pub patient: Option<String>,
 }
 
-/// The order of the numbers in a date. It parses from `dmy`, `mdy` or `ymd`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DateOrder {
-    /// 31/12/2024
-    DayFirst,
-    /// 12/31/2024
-    MonthFirst,
-    /// 24/12/31
-    YearFirst,
-}
-
-impl FromStr for DateOrder {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        match name.to_ascii_lowercase().as_str() {
-            "dmy" => Ok(Self::DayFirst),
-            "mdy" => Ok(Self::MonthFirst),
-            "ymd" => Ok(Self::YearFirst),
-            _ => Err(UnknownName("dmy, mdy or ymd")),
-        }
-    }
-}
-
 /// A character encoding. It parses from a WHATWG label, such as `latin1`, `windows-1252` or `utf-16le`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
@@ -86,6 +79,16 @@ pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
 impl Default for Encoding {
     fn default() -> Self {
         Self(encoding_rs::UTF_8)
+    }
+}
+
+impl Encoding {
+    /// The text of a small file, such as a list of terms, with line feeds alone.
+    ///
+    /// Such a file is typed in an editor, and the notes that it goes with come from a database. So this encoding, which
+    /// is the notes', holds only for a file that is not UTF-8.
+    pub fn read(self, path: &Path) -> Result<String> {
+        crate::decode::side_file(path, self)
     }
 }
 

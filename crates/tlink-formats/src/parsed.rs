@@ -43,6 +43,12 @@ impl Parsed {
         }
     }
 
+    /// Its file, with its line if the file holds many. Messages name a note so, since in a damaged table an id may be
+    /// words of a note.
+    pub fn place(&self) -> String {
+        format!("{}{}", self.path.display(), self.line.map(|line| format!(":{line}")).unwrap_or_default())
+    }
+
     /// The line of an annotation in [`path`](Self::path), from 1.
     pub fn line_of(&self, id: &str) -> Option<usize> {
         self.lines.get(id).copied().or(self.line)

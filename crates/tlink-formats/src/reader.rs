@@ -7,12 +7,16 @@ use rayon::prelude::*;
 
 use crate::decode::Bytes;
 use crate::discover::{self, Content, Source};
+use crate::names::{Distinct, fingerprint};
 use crate::opened::Opened;
 use crate::{Error, Finding, Format, Parsed, ReadOptions, Result, Severity};
-use crate::{anafora, brat, decode, json, table, validate, xmi};
+use crate::{anafora, brat, columns, decode, json, rows, table, validate, xmi};
 
 /// Files that each thread reads ahead.
 const READ_AHEAD: usize = 8;
+
+/// The lines of a text in which a header, below a title, earns a warning.
+const TITLE_LINES: usize = 5;
 
 type Documents = Box<dyn Iterator<Item = Result<Parsed>> + Send>;
 
@@ -26,41 +30,84 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Reader> {
         return read_opened(Opened::new(path, options.encoding)?, options);
     }
     let (sources, findings) = discover::sources(path, options)?;
-    Ok(Reader {
-        options: options.clone(),
-        sources: sources.into(),
-        open: VecDeque::new(),
-        findings,
-        unanswered: Some(path.into()),
-    })
+    let has_folders = sources.iter().any(|source| source.path.parent() != Some(path));
+    Ok(Reader { sources: sources.into(), findings, has_folders, ..Reader::new(path, options) })
 }
 
 /// Reads a stream whose first line has been looked at.
 pub fn read_opened(mut input: Opened, options: &ReadOptions) -> Result<Reader> {
     let (path, format) = (input.path.clone(), options.format.map_or_else(|| input.format(options), Ok)?);
+    if options.patient_from_folder {
+        return Err(Error::invalid(&path, None, "a stream is in no folder, so --patient-from-folder cannot apply"));
+    }
     let documents = open_stream(Parsed::new("stdin", &path, format), Box::new(input), true, options)?;
-    Ok(Reader {
-        options: options.clone(),
-        sources: VecDeque::new(),
-        open: [documents].into(),
-        findings: Vec::new(),
-        unanswered: Some(path),
-    })
+    Ok(Reader { open: [documents].into(), ..Reader::new(&path, options) })
 }
 
 /// The documents under a path, in the order of their paths and then of their lines.
 ///
-/// An error concerns one file, line or row, and the iterator goes on after it.
+/// An error concerns one file, line or row, and the iterator goes on after it. After one that [is
+/// fatal](Error::is_fatal), it goes on with the next file.
 pub struct Reader {
+    path: PathBuf,
     options: ReadOptions,
     sources: VecDeque<Source>,
     open: VecDeque<Documents>,
     findings: Vec<Finding>,
-    /// The path, until it has given something.
-    unanswered: Option<PathBuf>,
+    /// Whether any file lies deeper than the path itself.
+    has_folders: bool,
+    /// The ids of the notes that name no patient.
+    ids: Distinct,
+    has_renamed: bool,
+    /// Whether it has given anything, and whether it has given a note that came from columns or keys.
+    has_answered: bool,
+    has_columns: bool,
 }
 
 impl Reader {
+    fn new(path: &Path, options: &ReadOptions) -> Self {
+        let (sources, open, findings, ids) = Default::default();
+        let [has_folders, has_renamed, has_answered, has_columns] = [false; 4];
+        let (path, options) = (path.into(), options.clone());
+        Self { path, options, sources, open, findings, has_folders, ids, has_renamed, has_answered, has_columns }
+    }
+
+    /// Sees to it that the note will be taken for no other patient's.
+    fn identify(&mut self, mut parsed: Parsed) -> Parsed {
+        self.has_columns |= matches!(parsed.format, Format::Csv | Format::Jsonl);
+        if self.options.patient_from_folder && parsed.document.patient.is_none() {
+            let below = parsed.path.parent().and_then(|folder| folder.strip_prefix(&self.path).ok()?.iter().next());
+            parsed.document.patient = match below {
+                Some(folder) => Some(folder.to_string_lossy().into()),
+                None if self.has_folders && self.path.is_dir() => None,
+                None => Some(discover::folder_name(discover::folder_of(&parsed.path))),
+            };
+        }
+        if parsed.document.patient.is_none() && !self.options.keep_ids && !self.options.annotated_only {
+            let id = self.ids.claim(&parsed.document.id, |id| fingerprint(id));
+            if id != parsed.document.id && !std::mem::replace(&mut self.has_renamed, true) {
+                let message = "a note that names no patient has an earlier one's id, so it gets a suffix such as -2, as \
+                               any more will";
+                parsed.report_at(Severity::Warning, None, None, message);
+            }
+            parsed.document.id = id;
+        }
+        parsed
+    }
+
+    /// What is left to say once every file has been read.
+    fn last_word(&mut self) -> Option<Error> {
+        let has_flags = self.options.columns.names_any() || self.options.quoting.is_some();
+        let (has_answered, has_columns) = (self.has_answered, self.has_columns);
+        (self.has_answered, self.has_columns) = (true, true);
+        if !has_answered {
+            let hint = ": every file, line or row is empty, or left out by --where";
+            return Some(Error::NoDocuments { path: self.path.clone(), hint });
+        }
+        let message = "no note came from a table or from JSON, so --quoting and the names of columns cannot apply";
+        (has_flags && !has_columns && !self.options.annotated_only).then(|| Error::broken(&self.path, None, message))
+    }
+
     /// What concerns the path as a whole, such as files that are passed over.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
@@ -81,14 +128,13 @@ impl Iterator for Reader {
         loop {
             if let Some(documents) = self.open.front_mut() {
                 if let Some(parsed) = documents.next() {
-                    self.unanswered = None;
-                    return Some(parsed);
+                    self.has_answered = true;
+                    self.has_columns |= parsed.is_err();
+                    return Some(parsed.map(|parsed| self.identify(parsed)));
                 }
                 self.open.pop_front();
             } else if self.sources.is_empty() {
-                return self.unanswered.take().map(|path| {
-                    Err(Error::NoDocuments { path, hint: ": every file, line or row is empty, or left out by --where" })
-                });
+                return self.last_word().map(Err);
             } else {
                 // Well under the usual limit on open files, since tables and JSON files stay open.
                 let count = self.sources.len().min(READ_AHEAD * rayon::current_num_threads()).min(64);
@@ -109,7 +155,12 @@ fn open(source: Source, options: &ReadOptions) -> Result<Documents> {
         Content::Refused(error) => return Err(*error),
         Content::Json { lines } => return stream(Format::Jsonl, lines),
         Content::Table => return stream(Format::Csv, false),
-        Content::Text => return stream(Format::Text, false),
+        Content::Text => {
+            let input = Opened::new(&path, options.encoding)?;
+            let format = if options.format.is_none() && input.is_table(options) { Format::Csv } else { Format::Text };
+            return open_stream(start(format), Box::new(input), false, options);
+        }
+        _ if !options.row_conditions.is_empty() && !options.annotated_only => return Err(without_columns(&path)),
         Content::Anafora { text } => anafora::read(stand_off(Format::Anafora, text)?, options)?,
         Content::Brat { text } => brat::read(stand_off(Format::Brat, text)?, options)?,
         Content::Xmi => {
@@ -126,20 +177,25 @@ fn open_stream(mut parsed: Parsed, input: Bytes, lines: bool, options: &ReadOpti
     let clean = |parsed: Result<Parsed>| parsed.and_then(validate::clean);
     match parsed.format {
         Format::Jsonl => return Ok(Box::new(json::Documents::new(parsed, input, lines, options).map(clean))),
-        Format::Csv => return Ok(Box::new(table::Rows::open(parsed, input, options)?.map(clean))),
+        Format::Csv => return Ok(Box::new(rows::Rows::open(parsed, input, options)?.map(clean))),
+        _ if !options.row_conditions.is_empty() => return Err(without_columns(&parsed.path)),
         _ => {}
     }
     parsed.document.text = decode::without_bom(&decode::read_from(input, &parsed.path, options.encoding)?).into();
-    let is_piped = parsed.path == Path::new("-");
+    let is_header = |line: &str| table::is_header(line.as_bytes(), |headings| columns::is_header(headings, &options.columns));
     if parsed.document.text.is_empty() {
         parsed.report_at(Severity::Warning, None, None, "the note is empty");
     } else if options.format.is_none() && parsed.document.text.starts_with("{\"") {
         parsed.report_at(Severity::Warning, None, None, "read as one note: if it is JSON, give --from jsonl");
-    } else if options.format.is_none() && is_piped && table::is_header(parsed.document.text.as_bytes(), options) {
+    } else if options.format.is_none() && parsed.document.text.lines().take(TITLE_LINES).any(is_header) {
         // A note can hold a table headed "Date" and "Notes", so this is not enough to take it for one.
         parsed.report_at(Severity::Warning, None, None, "read as one note: if it is a table, give --from csv");
     }
     Ok(Box::new(std::iter::once(validate::clean(parsed))))
+}
+
+fn without_columns(path: &Path) -> Error {
+    Error::broken(path, None, "this is neither a table nor JSON, so --where cannot apply: choose files with --from")
 }
 
 /// Adds the text of stand-off annotations. Their tools count a byte-order mark, so it stays.

@@ -1,6 +1,7 @@
 //! What THYME's schema implies where a file says nothing.
 
 use tlink_document::Relation;
+use tlink_document::clinical::EntityType;
 
 /// The family of a link that has only a label.
 pub(crate) fn link_kind(label: &str) -> &'static str {
@@ -18,7 +19,7 @@ pub(crate) fn is_link_kind(kind: &str) -> bool {
 
 /// The usual `parentsType` of an entity.
 pub(crate) fn entity_category(kind: &str) -> &'static str {
-    if matches!(kind, "EVENT" | "TIMEX3" | "DOCTIME" | "SECTIONTIME") { "TemporalEntities" } else { "Entities" }
+    if EntityType::parse(kind).is_some() { "TemporalEntities" } else { "Entities" }
 }
 
 /// The usual `parentsType` of a relation.

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::mem::take;
 
+use tlink_document::clinical::iso_day;
 use tlink_document::{Document, Properties, Span};
 
-use crate::{Error, Parsed, Result, Severity, dates, limits};
+use crate::{Error, Parsed, Result, Severity, limits};
 
 /// Refuses a document that is past a limit.
 pub(crate) fn sizes(parsed: &Parsed) -> Result<()> {
@@ -84,18 +85,19 @@ pub(crate) fn clean(mut parsed: Parsed) -> Result<Parsed> {
         let message = format!("the ignored region at {} does not lie within the text", list(&[region]));
         parsed.report_at(Severity::Error, None, None, message);
     }
-    if document.date.as_deref().is_some_and(|date| dates::iso_day(date).is_none()) {
+    if document.date.as_deref().is_some_and(|date| iso_day(date).is_none()) {
         parsed.report_at(Severity::Warning, None, None, "the date is left out: it is not a day in ISO form");
     }
-    document.date = document.date.as_deref().and_then(dates::iso_day).or(dates::doctime(&document)).map(String::from);
+    document.date = document.day().map(|day| day.to_string());
+    document.patient = document.patient().map(String::from);
 
     parsed.document = document;
     parsed.findings.sort_by_key(|finding| finding.line);
     Ok(parsed)
 }
 
-/// Why a document that a program built cannot be written, if it cannot.
-pub(crate) fn fault(document: &Document, needs_text: bool) -> Option<String> {
+/// Why a document that a program built cannot be used, if it cannot. Unless it `needs_text`, it may have none.
+pub fn fault(document: &Document, needs_text: bool) -> Option<String> {
     let length = if document.text.is_empty() && !needs_text { usize::MAX } else { document.text.chars().count() };
     let (mut entities, mut links) = (HashSet::new(), HashSet::new());
     for entity in &document.entities {

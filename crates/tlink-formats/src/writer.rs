@@ -9,21 +9,19 @@ use flate2::write::GzEncoder;
 use tlink_document::Document;
 
 use crate::losses::Losses;
-use crate::names::FileNames;
-use crate::partial::Partial;
+use crate::names::Distinct;
+use crate::output::{Partial, WholeFile, is_stream, is_zipped};
 use crate::{Error, Format, Loss, Result, WriteOptions, anafora, brat, json, validate, xmi};
 
 /// Writes documents one at a time.
 ///
-/// The output grows in `OUT.partial` and takes its name in [`finish`](Self::finish). A writer that is dropped before
-/// that leaves nothing behind.
+/// The output takes its name in [`finish`](Self::finish). A writer that is dropped before that leaves nothing behind.
 pub struct Writer {
     out: PathBuf,
     sink: Sink,
-    /// `None` for standard output or a device. It is dropped after the sink's file is closed.
+    /// Where a folder grows, unless the caller sees to that.
     partial: Option<Partial>,
     losses: Losses,
-    documents: usize,
 }
 
 /// What a writer did.
@@ -34,11 +32,14 @@ pub struct Written {
     pub documents: usize,
     /// What the format could not hold.
     pub losses: Vec<Loss>,
+    /// The documents that were in the folder before, and have not been replaced.
+    pub older: usize,
 }
 
 enum Sink {
-    Lines(BufWriter<Stream>),
-    Folder { folder: PathBuf, names: FileNames, layout: Layout },
+    /// With the file, unless they go to standard output or a device.
+    Lines(BufWriter<Stream>, Option<WholeFile>),
+    Folder { folder: PathBuf, names: Distinct, layout: Layout },
 }
 
 enum Layout {
@@ -83,50 +84,48 @@ impl Writer {
     }
 
     fn folder(folder: PathBuf, out: &Path, layout: Layout, partial: Option<Partial>) -> Self {
-        let sink = Sink::Folder { folder, names: FileNames::default(), layout };
-        Self { out: out.into(), sink, partial, losses: Losses::default(), documents: 0 }
+        let sink = Sink::Folder { folder, names: Distinct::default(), layout };
+        Self { out: out.into(), sink, partial, losses: Losses::default() }
     }
 
     fn lines(out: &Path, options: &WriteOptions) -> Result<Self> {
-        let create = |path: &Path| File::create(path).map_err(Error::io(out));
-        let (file, partial): (Box<dyn Write + Send>, _) = if out == Path::new("-") {
+        let (file, whole): (Box<dyn Write + Send>, _) = if out == Path::new("-") {
             (Box::new(io::stdout()), None)
         } else if is_stream(out) {
-            (Box::new(create(out)?), None)
+            (Box::new(File::create(out).map_err(Error::io(out))?), None)
         } else {
-            let partial = Partial::create(out, false, options.force)?;
-            partial.clear()?;
-            (Box::new(create(&partial.content())?), Some(partial))
+            let whole = WholeFile::create(out, options.force)?;
+            (Box::new(whole.handle()?), Some(whole))
         };
         let stream = if is_zipped(out) {
             Stream::Zipped(GzEncoder::new(file, Compression::default()))
         } else {
             Stream::Plain(file)
         };
-        let sink = Sink::Lines(BufWriter::with_capacity(1 << 16, stream));
-        Ok(Self { out: out.into(), sink, partial, losses: Losses::default(), documents: 0 })
+        let sink = Sink::Lines(BufWriter::with_capacity(1 << 16, stream), whole);
+        Ok(Self { out: out.into(), sink, partial: None, losses: Losses::default() })
     }
 
     /// Adds a document. Its spans must lie within its text and its links end on its entities, except that Anafora and
     /// JSON Lines take annotations with no text at all.
     pub fn write(&mut self, document: &Document) -> Result<()> {
         let needs_text = matches!(self.sink, Sink::Folder { layout: Layout::Brat(_) | Layout::Xmi(_), .. });
-        if let Some(fault) = validate::fault(document, needs_text) {
-            return Err(Error::invalid(&self.out, None, format!("cannot write {:?}: {fault}", document.id)));
-        }
+        let number = self.losses.document + 1;
+        let unwritable = |fault| Error::invalid(&self.out, None, format!("cannot write document {number}: {fault}"));
+        validate::fault(document, needs_text).map(unwritable).map_or(Ok(()), Err)?;
         let losses = &mut self.losses;
-        losses.document.clone_from(&document.id);
+        losses.document = number;
         match &mut self.sink {
-            Sink::Lines(stream) => json::write(document, stream).map_err(Error::io(&self.out))?,
+            Sink::Lines(stream, _) => json::write(document, stream).map_err(Error::io(&self.out))?,
             Sink::Folder { folder, names, layout } => {
-                let name = names.claim(&document.id, losses);
+                let name = names.claim_file(&document.id, losses);
+                let is_unread = document.date_order.is_some() && document.entities.is_empty();
+                losses.add_if(is_unread, "only JSON Lines holds the order of day and month: give --date-order again later");
                 match layout {
                     Layout::Anafora(options) => {
                         let folder = folder.join(&name);
                         fs::create_dir(&folder).map_err(Error::io(&folder))?;
-                        let xml = anafora::write(document, &name, options, losses).map_err(|fault| {
-                            Error::invalid(&self.out, None, format!("cannot write {name:?}: {fault}"))
-                        })?;
+                        let xml = anafora::write(document, &name, options, losses).map_err(|fault| unwritable(fault.to_string()))?;
                         save(&folder, &format!("{name}.Temporal-Relation.{}.completed.xml", options.annotator), &xml)?;
                         // An empty file would pass for the text that these annotations lack.
                         if !document.text.is_empty() || validate::fault(document, true).is_none() {
@@ -141,15 +140,15 @@ impl Writer {
                 }
             }
         }
-        self.documents += 1;
         Ok(())
     }
 
     /// Completes the output and gives it its name.
     pub fn finish(self) -> Result<Written> {
         match self.sink {
-            Sink::Lines(stream) => {
+            Sink::Lines(stream, whole) => {
                 stream.into_inner().map_err(io::Error::from).and_then(Stream::finish).map_err(Error::io(&self.out))?;
+                whole.map(WholeFile::finish).transpose()?;
             }
             Sink::Folder { folder, layout, .. } => match layout {
                 Layout::Anafora(_) => {}
@@ -157,19 +156,9 @@ impl Writer {
                 Layout::Xmi(types) => save(&folder, "TypeSystem.xml", &types.to_xml())?,
             },
         }
-        self.partial.map(Partial::finish).transpose()?;
-        Ok(Written { documents: self.documents, losses: self.losses.list })
+        let older = self.partial.map(Partial::finish).transpose()?.unwrap_or_default();
+        Ok(Written { documents: self.losses.document, losses: self.losses.list, older })
     }
-}
-
-/// Whether `out` is standard output, a pipe or a device, which must be written to and not replaced.
-pub fn is_stream(out: &Path) -> bool {
-    out == Path::new("-") || (out.exists() && !out.is_file() && !out.is_dir())
-}
-
-/// Whether the name of `out` asks for gzip.
-pub fn is_zipped(out: &Path) -> bool {
-    out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 /// A document as a line of JSON Lines.

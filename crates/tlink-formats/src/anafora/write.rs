@@ -85,7 +85,7 @@ impl Values<'_> {
     fn info(&mut self, document: &Document) -> Elements {
         let mut info = Elements::default();
         info.push("progress", "completed");
-        if let Some(date) = document.date.as_deref().filter(|&date| Some(date) != dates::doctime(document)) {
+        if let Some(date) = dates::own(document) {
             info.push(DATE, self.text(date));
         }
         if let Some(patient) = &document.patient {

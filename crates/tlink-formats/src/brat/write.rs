@@ -11,7 +11,7 @@ use crate::{dates, names, thyme};
 
 /// The content of `<id>.ann`.
 pub(crate) fn write(document: &Document, configuration: &mut Configuration, losses: &mut Losses) -> String {
-    let dated = document.date.is_none() || document.date.as_deref() == dates::doctime(document);
+    let dated = dates::own(document).is_none();
     losses.add_if(!dated, "brat cannot hold a note's date");
     losses.add_if(document.patient.is_some(), "brat cannot hold a note's patient");
     losses.add_if(!document.ignored.is_empty(), "brat cannot hold ignored regions");

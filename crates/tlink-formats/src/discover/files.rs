@@ -8,7 +8,7 @@ use anafora_reader::Status;
 use quick_xml::events::Event;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Encoding, Error, Format, Result, decode, limits, partial};
+use crate::{Encoding, Error, Format, Result, decode, limits, output};
 
 /// A file. A folder may hold millions, so its path is shared and its name is taken apart only when asked.
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl File {
     }
 
     pub fn folder(&self) -> &Path {
-        self.path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+        super::folder_of(&self.path)
     }
 
     /// The format that the name, or for `.xml` the root element, shows.
@@ -57,7 +57,7 @@ impl File {
             "xmi" => Format::Xmi,
             "jsonl" | "ndjson" | "json" => Format::Jsonl,
             "csv" | "tsv" => Format::Csv,
-            "txt" | "text" | "" => Format::Text,
+            "txt" | "text" | "rtf" | "html" | "htm" | "" => Format::Text,
             "xml" if Status::of(&self.path).is_some() => Format::Anafora,
             "xml" => match root_element(&self.path).as_deref() {
                 Some("XMI") => Format::Xmi,
@@ -72,7 +72,12 @@ impl File {
     /// Whether it is the kind of file that comes with a corpus and holds no note.
     pub fn is_companion(&self) -> bool {
         let stem = self.stem().to_lowercase();
-        matches!(self.extension().as_str(), "conf" | "xml" | "ini" | "db")
+        let is_schema = || {
+            let roots = ["schema", "typeSystemDescription", "project", "projects", "setting", "settings"];
+            root_element(&self.path).is_some_and(|root| roots.iter().any(|known| known.eq_ignore_ascii_case(&root)))
+        };
+        matches!(self.extension().as_str(), "conf" | "ini" | "db" | "dtd" | "xsd" | "schema")
+            || (self.extension() == "xml" && is_schema())
             || ["readme", "license", "licence", "notice", "copying"].contains(&stem.as_str())
             || stem.starts_with("license-")
     }
@@ -112,9 +117,11 @@ fn is_hidden(path: &Path) -> bool {
 fn is_litter(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     is_hidden(entry.path())
-        || name == "__MACOSX"
+        // What archivers, Spark and Hadoop leave.
+        || ["__MACOSX", "_SUCCESS", "_temporary", "_metadata", "_common_metadata", "_spark_metadata"].contains(&&*name)
+        || ["_started_", "_committed_"].iter().any(|start| name.starts_with(start))
         || name.starts_with("~$")
-        || (name.ends_with(".partial") && entry.path().join(partial::MARKER).exists())
+        || (name.ends_with(".partial") && entry.path().join(output::MARKER).exists())
 }
 
 fn root_element(path: &Path) -> Option<String> {

@@ -4,7 +4,7 @@ mod chosen;
 mod files;
 mod texts;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +14,8 @@ use anafora_reader::{AnnotationFile, DocumentFiles, Status, group_files};
 pub use self::chosen::AnaforaFiles;
 use self::files::File;
 use self::texts::Texts;
+use crate::names::fingerprint;
+use crate::opened::Opened;
 use crate::{Error, Finding, Format, ReadOptions, Result, Severity};
 
 /// A file to read.
@@ -57,6 +59,7 @@ pub(crate) fn sources(path: &Path, options: &ReadOptions) -> Result<(Vec<Source>
         apart: Texts::apart(options)?,
         sources: Vec::new(),
         filtered: false,
+        filtered_texts: Vec::new(),
         findings: Vec::new(),
     };
     if is_folder {
@@ -68,7 +71,7 @@ pub(crate) fn sources(path: &Path, options: &ReadOptions) -> Result<(Vec<Source>
         let hint = match options.format {
             _ if search.filtered => ": no Anafora file's name matches -x",
             Some(_) => " in the format that --from names",
-            None => ": expected Anafora or XMI .xml, .xmi, .ann, .jsonl, .json, .csv, .tsv or .txt files",
+            None => ": expected Anafora or XMI .xml, .xmi, .ann, .jsonl, .json, .csv, .tsv, .txt, .rtf or .html files",
         };
         return Err(Error::NoDocuments { path: path.into(), hint });
     }
@@ -83,6 +86,8 @@ struct Search<'a> {
     sources: Vec<Source>,
     /// Whether the regular expression has turned a file away.
     filtered: bool,
+    /// The texts of the documents that have no file left.
+    filtered_texts: Vec<Box<Path>>,
     findings: Vec<Finding>,
 }
 
@@ -120,24 +125,56 @@ impl Search<'_> {
     }
 
     fn tree(&mut self) -> Result<()> {
-        let files = files::list(self.root, true)?;
+        let mut files = files::list(self.root, true)?;
+        for excluded in self.options.excluded.iter().flat_map(fs::canonicalize) {
+            let is_same = |path: &Path| fs::canonicalize(path).is_ok_and(|path| path == excluded);
+            files.retain(|file| file.path.file_name() != excluded.file_name() || !is_same(&file.path));
+        }
         let mut folders: BTreeMap<&Path, Vec<&File>> = BTreeMap::new();
         files.iter().for_each(|file| folders.entry(file.folder()).or_default().push(file));
         let mut passed: Vec<Arc<Path>> =
             folders.iter().flat_map(|(folder, files)| self.folder(folder, files)).collect();
 
-        // Beside annotations, bare notes are lists of ids, metadata or work not yet done, and would pass for negatives.
-        let annotated = self.filtered || self.sources.iter().any(|source| source.content.is_annotated());
-        if annotated && self.options.format.is_none() {
-            let texts: HashSet<Box<Path>> = self.sources.iter().filter_map(Source::text).collect();
-            let bare = self.sources.extract_if(.., |source| !source.content.is_annotated());
-            let bare: Vec<_> = bare.map(|source| source.path).filter(|path| !texts.contains(&**path)).collect();
-            self.pass_over(bare, "with no annotations, beside annotated documents (--from reads one format alone)");
-            passed.retain(|path| !texts.contains(&**path));
+        let mut texts: HashSet<Box<Path>> = self.sources.iter().filter_map(Source::text).collect();
+        texts.extend(self.filtered_texts.drain(..));
+        passed.retain(|path| !texts.contains(&**path));
+        if self.options.format.is_none() {
+            self.sources.retain(|source| source.content.is_annotated() || !texts.contains(&*source.path));
         }
-        self.pass_over(passed, "in no known format");
+        if self.options.annotated_only {
+            // Beside annotations, bare notes are lists of ids, metadata or work not yet done.
+            let annotated = self.filtered || self.sources.iter().any(|source| source.content.is_annotated());
+            if annotated && self.options.format.is_none() {
+                let bare = self.sources.extract_if(.., |source| !source.content.is_annotated());
+                let bare = bare.map(|source| source.path).collect();
+                self.pass_over(bare, "with no annotations, beside annotated documents (--from reads one format alone)");
+            }
+            self.pass_over(passed, "in no known format");
+        } else {
+            self.tell_apart();
+            // With one format named, the user has chosen to leave the other files.
+            let unread = passed.into_iter().filter(|_| self.options.format.is_none());
+            let refusal = |path: &Path| Content::Refused(Error::Unread { path: path.into() }.into());
+            self.sources.extend(unread.map(|path| Source { id: None, content: refusal(&path), path }));
+        }
         self.sources.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(())
+    }
+
+    /// Files that would give the same id take their paths as ids: `a/discharge` and `b/discharge`.
+    fn tell_apart(&mut self) {
+        let mut counts: HashMap<u64, u8> = HashMap::new();
+        for source in &self.sources {
+            counts.entry(fingerprint(source.id())).and_modify(|count| *count = 2).or_insert(1);
+        }
+        for source in self.sources.iter_mut().filter(|source| !matches!(source.content, Content::Anafora { .. })) {
+            let id = source.id();
+            if counts[&fingerprint(&id)] > 1 {
+                let folder = folder_of(&source.path).strip_prefix(self.root).unwrap_or(Path::new(""));
+                let names = folder.iter().map(|name| name.to_string_lossy()).chain([id.into()]);
+                source.id = Some(Vec::from_iter(names).join("/").into());
+            }
+        }
     }
 
     /// Adds one folder's documents, and gives the files that are in no known format.
@@ -155,14 +192,18 @@ impl Search<'_> {
         let anafora: HashSet<_> = documents.iter().map(|document| &document.name).collect();
         let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(File::stem).collect();
         // For notes with names such as `1042.note`.
-        let any_name_is_text = self.options.format == Some(Format::Text) && of(Format::Text).all(File::is_companion);
+        let any_name_is_text = only == Some(Format::Text);
+        let is_table = |file: &File| Opened::new(&file.path, self.options.encoding).is_ok_and(|own| own.is_table(self.options));
+        let tables: HashSet<_> = of(Format::Text).filter(|file| only == Some(Format::Csv) && is_table(file)).map(File::name).collect();
         let mut unknown = Vec::new();
         for &(file, format) in &formats {
             let is_text = |id: &String| anafora.contains(id) || brat.contains(id);
             let format = format.or((file.name() == name).then_some(Format::Text));
             match format {
                 Some(Format::Anafora) => {}
-                Some(Format::Text) if is_text(&file.stem()) => {}
+                // The source from which an annotated text was made may lie beside it.
+                Some(Format::Text) | None if is_text(&file.stem()) => {}
+                Some(Format::Text) if tables.contains(&file.name()) => self.add(None, file, Format::Csv, &beside),
                 _ if anafora.contains(&file.name()) => {}
                 Some(Format::Text) | None if file.is_companion() => {}
                 Some(format) if wanted(format) => {
@@ -184,7 +225,11 @@ impl Search<'_> {
         let DocumentFiles { name: id, folder, annotations: mut files, .. } = document;
         let name = |file: &AnnotationFile| file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         files.retain(|file| self.options.xml_name_regex.as_ref().is_none_or(|regex| regex.is_match(&name(file))));
-        self.filtered |= files.is_empty();
+        if files.is_empty() {
+            self.filtered = true;
+            let text = self.apart.find_or(beside, &id, &File::new(folder.join("annotations")), Format::Anafora);
+            self.filtered_texts.extend(text.ok().flatten().map(Into::into));
+        }
         let unfinished = |file: &AnnotationFile| file.status == Some(Status::InProgress);
         if !files.iter().all(unfinished) {
             for file in files.extract_if(.., |file| unfinished(file)) {
@@ -263,7 +308,11 @@ fn plain_id(file: &File) -> String {
     if whole { file.name() } else { file.stem() }
 }
 
-fn folder_name(folder: &Path) -> String {
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn folder_name(folder: &Path) -> String {
     let resolved = || Some(fs::canonicalize(folder).ok()?.file_name()?.to_owned());
     folder.file_name().map(Into::into).or_else(resolved).unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -1,5 +1,6 @@
 //! JSON Lines, and JSON files that hold one document or an array of them.
 
+mod keys;
 mod read;
 mod record;
 mod write;

@@ -1,63 +1,137 @@
 //! Splitting a JSON file into documents.
 
 use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
 
+use super::keys::Keys;
 use super::record::{self, Object};
-use crate::dates::Dates;
+use crate::columns::Field;
+use crate::dates::{Dates, Values};
 use crate::decode::{self, Bytes};
 use crate::limits::DOCUMENT_BYTES;
-use crate::{Error, Parsed, ReadOptions, Result, Severity};
+use crate::{Encoding, Error, Parsed, ReadOptions, Result, Severity};
 
 /// The documents of one file.
 pub(crate) struct Documents {
     /// An empty document with the file's path and stem.
     blank: Parsed,
     options: ReadOptions,
-    /// `None` after the end, or after an error that leaves the place in the file unknown.
-    input: Option<BufReader<Bytes>>,
-    /// Whether the name promises one document a line.
-    lines: bool,
-    /// Lines read so far.
-    line: usize,
-    /// Documents given so far.
-    count: usize,
-    /// The rest of an array: each document with its line.
-    array: std::vec::IntoIter<(usize, String)>,
+    /// `None` after an error that ends the file.
+    records: Option<Records>,
+    keys: Keys,
     dates: Dates,
     warned_of_keys: bool,
 }
 
 impl Documents {
     pub fn new(blank: Parsed, input: Bytes, lines: bool, options: &ReadOptions) -> Self {
-        Self {
-            input: Some(BufReader::with_capacity(1 << 16, input)),
-            blank,
-            options: options.clone(),
-            lines,
-            line: 0,
-            count: 0,
-            array: Vec::new().into_iter(),
-            dates: Dates::new(options),
-            warned_of_keys: false,
-        }
+        let dates = Dates::new(options, blank.path.is_file().then(|| dates_ahead(&blank.path, lines, options)));
+        let records = Some(Records::new(input, &blank.path, lines, options.encoding));
+        Self { blank, options: options.clone(), records, keys: Keys::default(), dates, warned_of_keys: false }
     }
 
     fn advance(&mut self) -> Result<Option<Parsed>> {
+        while let Some(records) = &mut self.records {
+            let Some(Record { json, line, is_alone }) = records.advance()? else {
+                self.records = None;
+                return self.keys.finish(&self.blank.path, &self.options).map(|()| None);
+            };
+            let mut parsed = self.blank.clone();
+            parsed.line = Some(line);
+            if !is_alone {
+                parsed.document.id = format!("{}-{}", parsed.document.id, records.count);
+            }
+            let mut object = Object::parse(&json).map_err(|error| records.syntax(&error, line))?;
+            if !self.keys.apply(&mut object, &parsed, &self.options)? {
+                continue;
+            }
+            record::document(&mut object, &mut parsed, &mut self.dates, &self.options)?;
+            // A `.json` file is usually another tool's, and full of keys that are no concern of ours.
+            if records.lines
+                && !self.warned_of_keys
+                && let Some(keys) = object.unread()
+            {
+                self.warned_of_keys = true;
+                let message = format!("unknown keys are not read, here or below: {keys}");
+                parsed.report_at(Severity::Warning, None, None, message);
+            }
+            return Ok(Some(parsed));
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for Documents {
+    type Item = Result<Parsed>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance().inspect_err(|error| drop(self.records.take_if(|_| error.is_fatal()))).transpose()
+    }
+}
+
+/// The dates of a file, from a second reading of it.
+fn dates_ahead(path: &Path, lines: bool, options: &ReadOptions) -> Values {
+    let (path, ReadOptions { encoding, columns, .. }) = (path.to_owned(), options.clone());
+    let reopen = move || Some(Records::new(decode::open(&path, encoding).ok()?, &path, lines, encoding));
+    let all = |mut records: Records| std::iter::from_fn(move || records.advance().transpose()).flatten();
+    let date = move |record: Record| {
+        let object = Object::parse(&record.json).ok()?;
+        Some(object.scalar(&object.key_of(Field::Date, &columns)?))
+    };
+    Box::new(std::iter::once_with(reopen).flatten().flat_map(all).filter_map(date))
+}
+
+/// One JSON value of a file.
+struct Record {
+    json: String,
+    line: usize,
+    /// Whether the file holds no other.
+    is_alone: bool,
+}
+
+/// The values of one file, however they are laid out in it.
+struct Records {
+    path: PathBuf,
+    encoding: Encoding,
+    /// `None` after the end, or after an error that leaves the place in the file unknown.
+    input: Option<BufReader<Bytes>>,
+    /// Whether the name promises one value a line.
+    lines: bool,
+    /// Lines read so far.
+    line: usize,
+    /// Values given so far.
+    count: usize,
+    /// The rest of an array: each value with its line.
+    array: std::vec::IntoIter<(usize, String)>,
+}
+
+impl Records {
+    fn new(input: Bytes, path: &Path, lines: bool, encoding: Encoding) -> Self {
+        let (input, array) = (Some(BufReader::with_capacity(1 << 16, input)), Vec::new().into_iter());
+        Self { path: path.into(), encoding, input, lines, line: 0, count: 0, array }
+    }
+
+    fn give(&mut self, json: String, line: usize, is_alone: bool) -> Result<Option<Record>> {
+        self.count += 1;
+        Ok(Some(Record { json, line, is_alone }))
+    }
+
+    fn advance(&mut self) -> Result<Option<Record>> {
         loop {
             if let Some((line, json)) = self.array.next() {
-                return self.document(&json, line, false).map(Some);
+                return self.give(json, line, false);
             }
             let Some(mut input) = self.input.take() else { return Ok(None) };
-            let (path, mut bytes) = (&self.blank.path, Vec::new());
+            let (path, mut bytes) = (&self.path, Vec::new());
             let mut limited = input.by_ref().take(DOCUMENT_BYTES as u64 + 1);
             if limited.read_until(b'\n', &mut bytes).map_err(Error::io(path))? == 0 {
                 return Ok(None);
             }
             self.line += 1;
             // Files that were joined end to end have a mark on each one's first line.
-            let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+            let start = decode::skip_bom(&bytes).trim_ascii();
             let indented = start == b"{" || start.starts_with(b"[") || !(self.lines || start.ends_with(b"}"));
             let whole = self.count == 0 && !start.is_empty() && indented;
             if whole {
@@ -73,15 +147,18 @@ impl Documents {
                 }
                 self.input = Some(input);
             }
-            let json = decode::without_bom(decode::text(&bytes, self.options.encoding, path, self.line)?);
+            // What spoils a whole array, or every line, loses any number of notes.
+            decode::refuse_utf16(&bytes, path, self.line).map_err(Error::fatal)?;
+            let json = decode::text(&bytes, self.encoding, path, self.line);
+            let json = decode::without_bom(json.map_err(|error| if whole { error.fatal() } else { error })?);
             if whole {
-                let mut values = self.split(json)?;
+                let mut values = self.split(json).map_err(Error::fatal)?;
                 if let [(line, json)] = &mut values[..] {
-                    return self.document(json, *line, true).map(Some);
+                    return self.give(std::mem::take(json), *line, true);
                 }
                 self.array = values.into_iter();
             } else if !json.trim().is_empty() {
-                return self.document(json.trim_end(), self.line, alone).map(Some);
+                return self.give(json.trim_end().into(), self.line, alone);
             }
         }
     }
@@ -103,39 +180,6 @@ impl Documents {
         Ok(values.map_err(|error| self.syntax(&error, self.line))?.into_iter().map(place).collect())
     }
 
-    fn document(&mut self, json: &str, line: usize, alone: bool) -> Result<Parsed> {
-        self.count += 1;
-        let mut parsed = self.blank.clone();
-        parsed.line = Some(line);
-        if !alone {
-            parsed.document.id = format!("{}-{}", parsed.document.id, self.count);
-        }
-        let mut object = Object::parse(json).map_err(|error| self.syntax(&error, line))?;
-        record::document(&mut object, &mut parsed, &mut self.dates, &self.options)?;
-        let ReadOptions { columns, row_conditions, .. } = &self.options;
-        let names_columns =
-            [&columns.text, &columns.id, &columns.date, &columns.patient].iter().any(|name| name.is_some());
-        if self.count == 1 && (names_columns || !row_conditions.is_empty()) {
-            let message =
-                "--where and the names of columns apply only to tables: JSON has the keys id, patient, date and text";
-            parsed.report_at(Severity::Warning, None, None, message.to_owned());
-        }
-        // A `.json` file is usually another tool's, and full of keys that are no concern of ours.
-        if self.lines
-            && !self.warned_of_keys
-            && let Some(keys) = object.unread()
-        {
-            self.warned_of_keys = true;
-            parsed.report_at(
-                Severity::Warning,
-                None,
-                None,
-                format!("unknown keys are not read, here or below: {keys}"),
-            );
-        }
-        Ok(parsed)
-    }
-
     fn syntax(&self, error: &serde_json::Error, first_line: usize) -> Error {
         // serde quotes a value of the wrong type, but never one with bad syntax.
         let message = if error.is_data() {
@@ -145,14 +189,6 @@ impl Documents {
             let cause = message.split(" at line ").next().unwrap_or_default();
             format!("not valid JSON: {cause} at column {}", error.column())
         };
-        Error::invalid(&self.blank.path, first_line + error.line().saturating_sub(1), message)
-    }
-}
-
-impl Iterator for Documents {
-    type Item = Result<Parsed>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.advance().transpose()
+        Error::invalid(&self.path, first_line + error.line().saturating_sub(1), message)
     }
 }

@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tlink_document::clinical::is_missing;
 use tlink_document::{Document, Entity, Group, Properties, Relation, Span};
 
 use crate::dates::Dates;
 use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, limits, thyme, validate};
 
 /// The keys of an object that have not been read yet.
-pub(super) struct Object<'a>(BTreeMap<String, &'a RawValue>);
+pub(super) struct Object<'a>(pub BTreeMap<String, &'a RawValue>);
 
 impl<'a> Object<'a> {
     pub fn parse(json: &'a str) -> serde_json::Result<Self> {
@@ -75,11 +76,12 @@ pub(super) fn document(
         Some(_) => {}
         None => return Err(invalid("\"text\" is missing".into())),
     }
-    if let Some(id) = object.name("id").map_err(invalid)? {
+    if let Some(id) = object.name("id").map_err(invalid)?.filter(|id| !is_missing(id)) {
         parsed.document.id = id;
     }
     parsed.document.patient = object.name("patient").map_err(invalid)?;
     parsed.document.ignored = object.spans("ignored").map_err(invalid)?.unwrap_or_default();
+    parsed.document.date_order = object.take("date_order", "dmy or mdy").map_err(invalid)?;
     dates.set(&object.name("date").map_err(invalid)?.unwrap_or_default(), parsed)?;
 
     let (entities, quotes): (_, Vec<_>) =

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use tlink_document::{Document, Entity, Group, Relation, Span};
+use tlink_document::{DateOrder, Document, Entity, Group, Relation, Span};
 
 /// A [`Document`] whose entities quote their words.
 #[derive(Serialize)]
@@ -12,6 +12,8 @@ struct Line<'a> {
     text: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     date: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    date_order: Option<DateOrder>,
     #[serde(skip_serializing_if = "Option::is_none")]
     patient: Option<&'a str>,
     entities: Vec<Quoted<'a>>,
@@ -40,6 +42,7 @@ pub(crate) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
         id: &document.id,
         text: &document.text,
         date: document.date.as_deref(),
+        date_order: document.date_order,
         patient: document.patient.as_deref(),
         entities,
         relations: &document.relations,
