@@ -141,6 +141,34 @@ fn a_folder_may_mix_formats() {
 }
 
 #[test]
+fn a_mixed_folder_is_read_whole_or_refused() {
+    for (root, format) in [("gold", "anafora"), ("lines", "jsonl")] {
+        let work = Work::new();
+        fs::create_dir(work.0.path().join("lines")).unwrap();
+        work.write("lines/n1.jsonl", json_note("n1", CHAIN));
+        work.write(&format!("{root}/n2.json"), json_note("n2", CHAIN));
+        work.write(&format!("{root}/a.pdf"), "%PDF");
+        work.write(&format!("{root}/b.docx"), "PK");
+        fs::create_dir(work.0.path().join(root).join("n3")).unwrap();
+        work.write(&format!("{root}/n3/n3"), TEXT);
+        let flags = format!("-r {root} -p out");
+        assert_eq!(counts(&work.json(&flags)["scores"][0]), [14, 7, 5, 5], "{root}");
+        let warnings = work.run(&flags).err;
+        for file in ["a.pdf", "b.docx", "n3"] {
+            assert!(warnings.contains(&format!("{file}: not scored")), "{warnings}");
+        }
+
+        // Each file sorts before the last, so it is the one that is named.
+        for (file, contents) in [("z.txt", TEXT), ("y.csv", "id,text\nn4,Fever.\n"), ("c.csv", "id,age\nn1,50\n")] {
+            work.write(&format!("{root}/{file}"), contents);
+            work.refuses(&flags, 1, &format!("{file}: it has no annotations"));
+            work.refuses(&format!("{flags} --by-label"), 1, "--from FORMAT");
+        }
+        assert_eq!(work.run(&format!("-r {root} -p {root} --from {format}")).code, Some(0));
+    }
+}
+
+#[test]
 fn ignored_regions_count_on_neither_side() {
     let work = Work::new();
     let mut gold = json_note("n1", CHAIN);

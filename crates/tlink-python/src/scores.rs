@@ -6,10 +6,11 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
 use tlink::eval::Counts;
-use tlink::eval::anafora::{Annotations, Comparison, Report};
+use tlink::eval::anafora::Comparison;
+use tlink::evaluation::{Totals, evaluate_documents};
 
 use crate::document::parse;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::jobs;
 
 #[derive(IntoPyObject)]
@@ -31,11 +32,12 @@ impl From<Counts> for Score {
     }
 }
 
-/// The rows by name, and warnings, for pairs of a reference and its predictions.
+/// The rows by name, and warnings, for the lines of a reference and of its predictions.
 #[pyfunction]
 pub fn evaluate(
     py: Python,
-    pairs: Vec<(PyBackedBytes, Option<PyBackedBytes>)>,
+    reference: Vec<PyBackedBytes>,
+    predicted: Vec<PyBackedBytes>,
     include: Vec<String>,
     exclude: Vec<String>,
     temporal_closure: bool,
@@ -44,24 +46,11 @@ pub fn evaluate(
     let mut comparison = Comparison::default();
     (comparison.include, comparison.exclude) = (include, exclude);
     (comparison.closure, comparison.overlap) = (temporal_closure, overlap);
-    let pairs = Vec::from_iter(pairs.iter().map(|(ours, theirs)| (ours.to_vec(), theirs.as_deref().map(Vec::from))));
+    let sides = [reference, predicted].map(|lines| Vec::from_iter(lines.iter().map(|line| line.to_vec())));
     jobs::run(py, None, move || {
-        let reports = pairs.par_iter().map(|(ours, theirs)| compare(&comparison, ours, theirs.as_deref()));
-        let (mut totals, mut warnings) = (BTreeMap::<String, Counts>::new(), Vec::new());
-        for (id, report) in reports.collect::<Result<Vec<_>>>()? {
-            for row in report.rows {
-                *totals.entry(row.name.join(":")).or_default() += row.counts;
-            }
-            let broken = report.passed_over.iter();
-            warnings.extend(broken.map(|broken| format!("{id:?}: passed over {}: {}", broken.id, broken.fault)));
-        }
-        Ok((totals.into_iter().map(|(name, counts)| (name, counts.into())).collect(), warnings))
+        let [reference, predicted] =
+            sides.map(|lines| lines.par_iter().map(|line| parse(line)).collect::<Result<Vec<_>>>());
+        let Totals { rows, warnings } = evaluate_documents(&reference?, &predicted?, &comparison)?;
+        Ok((rows.into_iter().map(|(name, counts)| (name, counts.into())).collect(), warnings))
     })
-}
-
-fn compare(comparison: &Comparison, reference: &[u8], predicted: Option<&[u8]>) -> Result<(String, Report)> {
-    let (reference, predicted) = (parse(reference)?, predicted.map(parse).transpose()?);
-    let theirs = predicted.as_ref().map(Annotations::from).unwrap_or_default();
-    let report = comparison.compare(&(&reference).into(), &theirs);
-    Ok((reference.id.clone(), report.map_err(|error| Error::value(format_args!("{error}; narrow include")))?))
 }

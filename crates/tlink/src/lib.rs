@@ -3,10 +3,12 @@
 // The command line names the library as any other client does.
 extern crate self as tlink;
 
+pub mod check;
 #[doc(hidden)]
 pub mod cli;
 mod corpus;
 mod episodes;
+pub mod evaluation;
 mod events;
 mod extractor;
 mod guesses;

@@ -74,7 +74,8 @@ class Reader:
 
 def closure(line: bytes) -> bytes: ...
 def evaluate(
-    pairs: Sequence[tuple[bytes, bytes | None]],
+    reference: Sequence[bytes],
+    predicted: Sequence[bytes],
     include: Sequence[str],
     exclude: Sequence[str],
     temporal_closure: bool,

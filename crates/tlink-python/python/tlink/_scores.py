@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from typing import TypedDict
 
@@ -38,25 +37,9 @@ def evaluate(
     include, exclude = ([given] if isinstance(given, str) else list(given) for given in (include, exclude))
     if temporal_closure and not (include or exclude):
         raise ValueError('temporal_closure needs the links to be named, as in include="TLINK:Type"')
-    ours, theirs = _by_id(reference), _by_id(predicted)
+    ours, theirs = (list(lines(side, allow_missing_text=True)) for side in (reference, predicted))
     if not ours:
         raise ValueError("the reference has no documents; an iterator gives them only once")
-    warn(f"no predictions for {id!r}, so all of it counts as missed" for id in ours if id not in theirs)
-    if strays := len(theirs.keys() - ours.keys()):
-        warn([f"{strays} of {len(theirs)} documents have no reference and are not scored"])
-    pairs = [(line, theirs.get(id)) for id, line in ours.items()]
-    scores, warnings = _native.evaluate(pairs, include, exclude, temporal_closure, overlap)
+    scores, warnings = _native.evaluate(ours, theirs, include, exclude, temporal_closure, overlap)
     warn(warnings)
-    if not scores:
-        warn(["neither side has any annotation that is selected; include and exclude are sensitive to letter case"])
     return scores
-
-
-def _by_id(corpus: Corpus) -> dict[str, bytes]:
-    found = {}
-    for line in lines(corpus, allow_missing_text=True):
-        id = json.loads(line)["id"]
-        if id in found:
-            raise ValueError(f"two documents are named {id!r}, so they cannot be paired")
-        found[id] = line
-    return found

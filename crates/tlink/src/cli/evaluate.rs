@@ -1,23 +1,18 @@
 //! `tlink evaluate`.
 
-mod agreement;
-mod corpus;
-mod findings;
-mod offsets;
-mod rows;
-mod study;
-mod table;
-
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
-use tlink_eval::anafora::Comparison;
-use tlink_formats::{Counting, ReadOptions};
+use serde::Deserialize;
+use serde::de::value::{Error as NameError, StringDeserializer};
+use tlink::evaluation::{Options, Study, evaluate};
+use tlink_eval::Scorer;
+use tlink_formats::Counting;
 
-use self::study::Study;
+use super::Outcome;
 use super::input::Input;
-use super::{Outcome, Usage};
 
 /// Score predictions against a reference, with the flags and table of `python -m anafora.evaluate`
 #[derive(Args)]
@@ -60,62 +55,114 @@ pub struct Evaluate {
     #[arg(long, value_name = "HOW")]
     offsets_of_predictions: Option<Counting>,
     #[command(flatten)]
-    study: Study,
+    study: StudyFlags,
     #[command(flatten)]
     input: Input,
 }
 
+/// Any of these flags replaces anaforatools' table with one by label.
+#[derive(Args)]
+#[command(next_help_heading = "Links by label")]
+struct StudyFlags {
+    /// Print a row for each label of link, with micro and macro averages
+    #[arg(long)]
+    by_label: bool,
+    /// When a link counts as right [default: exact]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = scorer())]
+    scorer: Option<Scorer>,
+    /// Score only these labels
+    #[arg(long, value_name = "LABEL", num_args = 1..)]
+    labels: Vec<String>,
+    /// Labels that have no direction
+    #[arg(long, value_name = "LABEL", num_args = 1..)]
+    undirected: Vec<String>,
+    /// Also score event-event and time-event links and, with --train, bands of argument frequency
+    #[arg(long)]
+    subsets: bool,
+    /// The types of entity that are events
+    #[arg(long, value_name = "TYPE", num_args = 1.., requires = "subsets")]
+    #[arg(default_values_t = Study::default().event_types)]
+    event_types: Vec<String>,
+    /// The types of entity that are times
+    #[arg(long, value_name = "TYPE", num_args = 1.., requires = "subsets")]
+    #[arg(default_values_t = Study::default().time_types)]
+    time_types: Vec<String>,
+    /// The training text in which to count words
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    train: Vec<PathBuf>,
+    /// The frequencies at which one band ends and the next begins
+    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "100,500", action = ArgAction::Set)]
+    #[arg(requires_all = ["subsets", "train"])]
+    bands: Vec<u32>,
+    /// Other predictions to test the first against, by a paired t-test and a bootstrap interval
+    #[arg(long, value_name = "PATH")]
+    compare: Option<PathBuf>,
+    /// Give a 95% bootstrap interval for F1
+    #[arg(long)]
+    interval: bool,
+    /// Draw this many false positives and false negatives, and sort them into classes
+    #[arg(long, value_name = "N", requires = "train")]
+    errors: Option<usize>,
+    /// An argument is infrequent if it occurs less often than this in the training text
+    #[arg(long, value_name = "N", default_value_t = Study::default().infrequent, requires = "errors")]
+    infrequent: u32,
+    /// An argument is frequent if it occurs more often than this
+    #[arg(long, value_name = "N", default_value_t = Study::default().frequent, requires = "errors")]
+    frequent: u32,
+    /// The seed of the bootstrap and of the draw of errors
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+fn scorer() -> impl TypedValueParser<Value = Scorer> {
+    PossibleValuesParser::new(["exact", "closure", "scienceie"])
+        .try_map(|name| Scorer::deserialize(StringDeserializer::<NameError>::new(name.to_lowercase())))
+}
+
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let mut options = self.input.options();
-        options.allow_missing_text = true;
+        let Self { reference, predicted, include, exclude, scoring, overlap, per_document, study, .. } = self;
+        let options = Options {
+            reference,
+            predicted,
+            reading: self.input.options(),
+            offsets_of_predictions: self.offsets_of_predictions,
+            include,
+            exclude,
+            closure: scoring.closure,
+            verbose: scoring.verbose,
+            verbose_is_last: scoring.verbose_is_last,
+            overlap,
+            per_document,
+            study: Study {
+                by_label: study.by_label,
+                scorer: study.scorer,
+                labels: study.labels,
+                undirected: study.undirected,
+                subsets: study.subsets,
+                event_types: study.event_types,
+                time_types: study.time_types,
+                train: study.train,
+                bands: study.bands,
+                compare: study.compare,
+                interval: study.interval,
+                errors: study.errors,
+                infrequent: study.infrequent,
+                frequent: study.frequent,
+                seed: study.seed,
+            },
+        };
+        let report = evaluate(&options, &mut io::stderr())?;
         let mut out = BufWriter::new(io::stdout().lock());
-        if self.study.is_wanted() {
-            let findings = study::run(&self, &options)?;
-            if self.json { write_json(&mut out, &findings)? } else { findings.print(&mut out)? }
+        if self.json {
+            serde_json::to_writer_pretty(&mut out, &report)?;
+            writeln!(out)?;
         } else {
-            let comparison = self.comparison()?;
-            let documents = match &self.predicted {
-                Some(predicted) => table::score(&self, predicted, &comparison, &options)?,
-                None => agreement::score(&self.reference, &comparison, &options)?,
-            };
-            let table = rows::Table::new(documents, comparison.closure, self.per_document);
-            if self.json { write_json(&mut out, &table)? } else { table.print(&mut out)? }
+            report.print(&mut out)?;
         }
         out.flush()?;
         Ok(Outcome::Done)
     }
-
-    /// How to read predictions, given how to read the reference. tlink writes code points, whatever it has read.
-    fn for_predictions(&self, reference: &ReadOptions) -> ReadOptions {
-        let mut options = reference.clone();
-        options.counting.utf16 = false;
-        options.counting = self.offsets_of_predictions.unwrap_or(options.counting);
-        options
-    }
-
-    fn comparison(&self) -> Result<Comparison, Usage> {
-        let Scoring { closure, verbose, verbose_is_last } = self.scoring;
-        let mut comparison = Comparison::default();
-        comparison.include.clone_from(&self.include);
-        comparison.exclude.clone_from(&self.exclude);
-        comparison.overlap = self.overlap;
-        comparison.closure = closure && !verbose_is_last;
-        comparison.differences = verbose_is_last;
-        if closure && verbose {
-            let ignored = if verbose_is_last { CLOSURE } else { VERBOSE };
-            tracing::warn!("--{ignored} has no effect: of --{CLOSURE} and --{VERBOSE}, the last counts");
-        }
-        if comparison.closure && self.include.is_empty() && self.exclude.is_empty() {
-            return Err(Usage(format!("--{CLOSURE} needs the links to be named, as in -i TLINK:Type")));
-        }
-        Ok(comparison)
-    }
-}
-
-fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> anyhow::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    Ok(writeln!(out)?)
 }
 
 const CLOSURE: &str = "temporal-closure";

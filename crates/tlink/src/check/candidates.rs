@@ -3,11 +3,11 @@
 use std::fmt::{self, Display};
 
 use serde::Serialize;
-use tlink::train::{self, Reach};
-use tlink::{Document, Recipe};
 use tlink_formats::Parsed;
 
 use super::layout::{counted, inert};
+use crate::train::{self, Reach};
+use crate::{Document, Error, Recipe, Result};
 
 /// The most links in a document that is measured. Scoring under closure takes memory quadratic in them.
 const MOST_LINKS: usize = 10_000;
@@ -46,14 +46,15 @@ impl Measurable {
         self.try_measure(recipe).unwrap_or_else(|reason| Candidates::LeftOut { left_out: reason.to_string() })
     }
 
-    fn try_measure(&self, recipe: Option<Recipe>) -> anyhow::Result<Candidates> {
+    fn try_measure(&self, recipe: Option<Recipe>) -> Result<Candidates> {
         let documents = &self.documents;
         match documents.iter().map(|document| document.relations.len()).max().unwrap_or(0) {
-            0 if self.lacks_text => anyhow::bail!("the links have no text: name its folder with --text"),
-            0 => anyhow::bail!("there are no links"),
-            links => anyhow::ensure!(links <= MOST_LINKS, "a document has more than {MOST_LINKS} links"),
+            0 if self.lacks_text => return Err(Error::data("the links have no text: name its folder with --text")),
+            0 => return Err(Error::data("there are no links")),
+            1..=MOST_LINKS => {}
+            _ => return Err(Error::data(format!("a document has more than {MOST_LINKS} links"))),
         }
-        let recipe = recipe.map_or_else(|| tlink::default_recipe(documents), Ok)?;
+        let recipe = recipe.map_or_else(|| crate::default_recipe(documents), Ok)?;
         let reach = train::reach(&recipe, documents)?;
         Ok(Candidates::Measured { recipe: recipe.name, documents: documents.len(), reach })
     }

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anafora_reader::Data;
-use anyhow::{Result, bail};
 use rayon::prelude::*;
 use tlink_eval::Counts;
 use tlink_eval::anafora::{Annotations, Comparison, Side};
@@ -12,17 +11,17 @@ use tlink_formats::ReadOptions;
 
 use super::corpus;
 use super::rows::DocumentRows;
-use super::table::{self, Scored};
-use crate::cli::Usage;
+use super::table::Scored;
+use crate::{Error, Result};
 
 /// The annotator of adjudicated files.
 const GOLD: &str = "gold";
 
-pub fn score(root: &Path, comparison: &Comparison, options: &ReadOptions) -> Result<Vec<DocumentRows>> {
+pub fn score(root: &Path, comparison: &Comparison, options: &ReadOptions) -> Result<Vec<Result<Scored>>> {
     let found = corpus::anafora_documents(root, options)?;
     if found.is_empty() {
         let message = "give predictions with -p, or Anafora folders with a file for each annotator";
-        bail!(Usage(format!("{}: {message}", root.display())));
+        return Err(Error::usage(format!("{}: {message}", root.display())));
     }
     let mut documents: Vec<_> = found
         .iter()
@@ -30,13 +29,13 @@ pub fn score(root: &Path, comparison: &Comparison, options: &ReadOptions) -> Res
         .collect();
     documents.retain(|(_, files)| !files.is_empty());
     if documents.is_empty() {
-        bail!("{}: no annotation file matches -x", root.display());
+        return Err(corpus::none_matches(root));
     }
     // Of two annotators, the one whose file the system lists first is the reference.
     let order = corpus::listing_order(root);
     documents.iter_mut().for_each(|(_, files)| files.sort_by_key(|file| order.get(file)));
     documents.sort_by_key(|(_, files)| order.get(&files[0]));
-    table::announce(documents.par_iter().map(|(name, files)| document(name, files, comparison)).collect())
+    Ok(documents.par_iter().map(|(name, files)| document(name, files, comparison)).collect())
 }
 
 fn document(name: &str, files: &[PathBuf], comparison: &Comparison) -> Result<Scored> {
@@ -47,7 +46,7 @@ fn document(name: &str, files: &[PathBuf], comparison: &Comparison) -> Result<Sc
         let is_empty = path.metadata().is_ok_and(|metadata| metadata.len() == 0);
         if !is_empty && !file_name.contains(".inprogress.") && !file_name.contains(".preannotation.") {
             let annotator = file_name.rsplit('.').take(3).last().unwrap_or_default().to_owned();
-            finished.push((annotator, path.as_path(), Data::read(path)?));
+            finished.push((annotator, path.as_path(), Data::read(path).map_err(Error::data)?));
         }
     }
     if finished.len() < 2 {

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 use tlink_eval::Counts;
 
+pub const NOTHING_SELECTED: &str = "neither side has any annotation that is selected";
+
 /// The counts of one document, each under the parts of its name.
 pub struct DocumentRows {
     pub name: String,
@@ -35,6 +37,17 @@ impl Row {
     }
 }
 
+/// The rows of all documents added up, in order of name.
+pub fn totals(documents: &[DocumentRows]) -> Vec<Row> {
+    let mut totals = BTreeMap::<&[String], Counts>::new();
+    for (name, counts) in documents.iter().flat_map(|document| &document.rows) {
+        *totals.entry(name).or_default() += *counts;
+    }
+    let mut scores: Vec<_> = totals.into_iter().map(|(name, counts)| Row::new(name, counts)).collect();
+    scores.sort_by(|a, b| a.name.cmp(&b.name));
+    scores
+}
+
 #[derive(Serialize)]
 pub struct Table {
     temporal_closure: bool,
@@ -51,14 +64,9 @@ struct DocumentTable {
 
 impl Table {
     pub fn new(documents: Vec<DocumentRows>, temporal_closure: bool, per_document: bool) -> Self {
-        let mut totals = BTreeMap::<&[String], Counts>::new();
-        for (name, counts) in documents.iter().flat_map(|document| &document.rows) {
-            *totals.entry(name).or_default() += *counts;
-        }
-        let mut scores: Vec<_> = totals.into_iter().map(|(name, counts)| Row::new(name, counts)).collect();
-        scores.sort_by(|a, b| a.name.cmp(&b.name));
+        let scores = totals(&documents);
         if scores.is_empty() {
-            tracing::warn!("neither side has any annotation that is selected; -i and -e are sensitive to letter case");
+            tracing::warn!("{NOTHING_SELECTED}; -i and -e are sensitive to letter case");
         }
         let table = |DocumentRows { name, rows }| DocumentTable {
             id: name,

@@ -4,11 +4,6 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Args};
-use serde::Deserialize;
-use serde::de::value::{Error as NameError, StringDeserializer};
 use tlink_document::Document;
 use tlink_eval::anafora::Side;
 use tlink_eval::{
@@ -20,89 +15,90 @@ use tlink_formats::ReadOptions;
 use super::corpus::{self, Contents, Entry};
 use super::findings::{Difference, End, Findings, Mistake, System, strict_row};
 use super::rows::Row;
-use super::{Evaluate, offsets};
-use crate::cli::{Usage, input};
+use super::{Options, offsets};
+use crate::{Error, Result};
 
-/// Any of these flags replaces anaforatools' table with one by label.
-#[derive(Args)]
-#[command(next_help_heading = "Links by label")]
+/// What to find out about links by their labels. Asking for any of it replaces anaforatools' table.
+#[derive(Clone, Debug)]
 pub struct Study {
-    /// Print a row for each label of link, with micro and macro averages
-    #[arg(long)]
-    by_label: bool,
-    /// When a link counts as right [default: exact]
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = scorer())]
-    scorer: Option<Scorer>,
-    /// Score only these labels
-    #[arg(long, value_name = "LABEL", num_args = 1..)]
-    labels: Vec<String>,
-    /// Labels that have no direction
-    #[arg(long, value_name = "LABEL", num_args = 1..)]
-    undirected: Vec<String>,
-    /// Also score event-event and time-event links and, with --train, bands of argument frequency
-    #[arg(long)]
-    subsets: bool,
-    /// The types of entity that are events
-    #[arg(long, value_name = "TYPE", num_args = 1.., default_values = ["EVENT"], requires = "subsets")]
-    event_types: Vec<String>,
-    /// The types of entity that are times
-    #[arg(long, value_name = "TYPE", num_args = 1.., requires = "subsets")]
-    #[arg(default_values = ["TIMEX3", "SECTIONTIME", "DOCTIME"])]
-    time_types: Vec<String>,
-    /// The training text in which to count words
-    #[arg(long, value_name = "PATH", num_args = 1..)]
-    train: Vec<PathBuf>,
-    /// The frequencies at which one band ends and the next begins
-    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "100,500", action = ArgAction::Set)]
-    #[arg(requires_all = ["subsets", "train"])]
-    bands: Vec<u32>,
-    /// Other predictions to test the first against, by a paired t-test and a bootstrap interval
-    #[arg(long, value_name = "PATH")]
-    compare: Option<PathBuf>,
-    /// Give a 95% bootstrap interval for F1
-    #[arg(long)]
-    interval: bool,
-    /// Draw this many false positives and false negatives, and sort them into classes
-    #[arg(long, value_name = "N", requires = "train")]
-    errors: Option<usize>,
-    /// An argument is infrequent if it occurs less often than this in the training text
-    #[arg(long, value_name = "N", default_value_t = 10, requires = "errors")]
-    infrequent: u32,
-    /// An argument is frequent if it occurs more often than this
-    #[arg(long, value_name = "N", default_value_t = 250, requires = "errors")]
-    frequent: u32,
-    /// The seed of the bootstrap and of the draw of errors
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Give a row for each label of link, with micro and macro averages, even if nothing else is asked for.
+    pub by_label: bool,
+    /// When a link counts as right. The default is the exact scorer.
+    pub scorer: Option<Scorer>,
+    /// Score only these labels.
+    pub labels: Vec<String>,
+    /// Labels that have no direction.
+    pub undirected: Vec<String>,
+    /// Also score event-event and time-event links and, with `train`, bands of argument frequency.
+    pub subsets: bool,
+    /// The types of entity that are events.
+    pub event_types: Vec<String>,
+    /// The types of entity that are times.
+    pub time_types: Vec<String>,
+    /// The training text in which to count words.
+    pub train: Vec<PathBuf>,
+    /// The frequencies at which one band ends and the next begins.
+    pub bands: Vec<u32>,
+    /// Other predictions to test the first against.
+    pub compare: Option<PathBuf>,
+    /// Give a 95% bootstrap interval for F1.
+    pub interval: bool,
+    /// Draw this many false positives and false negatives, and sort them into classes. It needs `train`.
+    pub errors: Option<usize>,
+    /// An argument is infrequent if it occurs less often than this in the training text.
+    pub infrequent: u32,
+    /// An argument is frequent if it occurs more often than this.
+    pub frequent: u32,
+    /// The seed of the bootstrap and of the draw of errors.
+    pub seed: u64,
 }
 
-fn scorer() -> impl TypedValueParser<Value = Scorer> {
-    PossibleValuesParser::new(["exact", "closure", "scienceie"])
-        .try_map(|name| Scorer::deserialize(StringDeserializer::<NameError>::new(name.to_lowercase())))
+impl Default for Study {
+    fn default() -> Self {
+        Self {
+            by_label: false,
+            scorer: None,
+            labels: Vec::new(),
+            undirected: Vec::new(),
+            subsets: false,
+            event_types: vec!["EVENT".into()],
+            time_types: vec!["TIMEX3".into(), "SECTIONTIME".into(), "DOCTIME".into()],
+            train: Vec::new(),
+            bands: vec![100, 500],
+            compare: None,
+            interval: false,
+            errors: None,
+            infrequent: 10,
+            frequent: 250,
+            seed: 0,
+        }
+    }
 }
 
 impl Study {
-    pub fn is_wanted(&self) -> bool {
+    pub(super) fn is_wanted(&self) -> bool {
         (self.by_label || self.subsets || self.interval)
             || (self.scorer.is_some() || self.compare.is_some() || self.errors.is_some())
             || !(self.labels.is_empty() && self.undirected.is_empty() && self.train.is_empty())
     }
 }
 
-pub fn run(command: &Evaluate, options: &ReadOptions) -> Result<Findings> {
-    let study = &command.study;
-    let measure = measure(command)?;
-    let Some(predicted) = &command.predicted else { bail!(Usage("scores by label need predictions: give -p".into())) };
+pub fn run(options: &Options, reading: &ReadOptions) -> Result<Findings> {
+    let study = &options.study;
+    let measure = measure(options)?;
+    let Some(predicted) = &options.predicted else {
+        return Err(Error::usage("scores by label need predictions: give -p"));
+    };
     if !study.train.is_empty() && !study.subsets && study.errors.is_none() {
-        bail!(Usage("--train is used only by --subsets and --errors".into()));
+        return Err(Error::usage("--train is used only by --subsets and --errors"));
     }
     if !study.bands.is_sorted_by(|a, b| a < b) {
-        bail!(Usage("--bands must rise, as in 100,500".into()));
+        return Err(Error::usage("--bands must rise, as in 100,500"));
     }
-    let entries = corpus::open(&command.reference, Side::Reference, options)?;
+    let entries = corpus::open(&options.reference, Side::Reference, reading)?;
     let reference = entries.iter().map(|entry| entry.document(Side::Reference)).collect::<Result<Vec<_>>>()?;
-    let wordings = wordings(&study.train, &reference, options)?;
-    let scoring = Scoring { command, options, measure, entries: &entries, reference, wordings };
+    let wordings = wordings(&study.train, &reference, reading)?;
+    let scoring = Scoring { options, reading, measure, entries: &entries, reference, wordings };
 
     let (first, counts) = scoring.system(predicted)?;
     let (mut systems, mut difference) = (vec![first], None);
@@ -117,16 +113,16 @@ pub fn run(command: &Evaluate, options: &ReadOptions) -> Result<Findings> {
 }
 
 /// Reads the links to score from anaforatools' flags and our own.
-fn measure(command: &Evaluate) -> Result<Measure, Usage> {
-    let study = &command.study;
-    let refuse = |message: &str| Err(Usage(message.into()));
-    if command.overlap || !command.exclude.is_empty() {
+fn measure(options: &Options) -> Result<Measure> {
+    let study = &options.study;
+    let refuse = |message: &str| Err(Error::usage(message));
+    if options.overlap || !options.exclude.is_empty() {
         return refuse("scores by label do not take --overlap or --exclude");
     }
-    if command.scoring.verbose && study.errors.is_none() {
+    if options.verbose && study.errors.is_none() {
         return refuse("with scores by label, --verbose shows the words of the links that --errors draws: give both");
     }
-    let mut measure = Measure::new(match (study.scorer, command.scoring.closure) {
+    let mut measure = Measure::new(match (study.scorer, options.closure) {
         (None | Some(Scorer::Closure), true) => Scorer::Closure,
         (Some(_), true) => return refuse("--temporal-closure and --scorer name different scorers"),
         (scorer, false) => scorer.unwrap_or_default(),
@@ -136,7 +132,7 @@ fn measure(command: &Evaluate) -> Result<Measure, Usage> {
     }
     measure.undirected.clone_from(&study.undirected);
     let mut all_labels = false;
-    for expression in &command.include {
+    for expression in &options.include {
         let (kind, label) = match expression.splitn(3, ':').collect::<Vec<_>>()[..] {
             [kind] | [kind, "Type"] | [kind, "Type", "*"] => (kind, None),
             [kind, "Type", label] => (kind, Some(label)),
@@ -159,20 +155,22 @@ fn measure(command: &Evaluate) -> Result<Measure, Usage> {
     }
 }
 
-fn wordings(train: &[PathBuf], reference: &[Cow<Document>], options: &ReadOptions) -> Result<Option<Vec<Wording>>> {
+fn wordings(train: &[PathBuf], reference: &[Cow<Document>], reading: &ReadOptions) -> Result<Option<Vec<Wording>>> {
     if train.is_empty() {
         return Ok(None);
     }
     if let Some(document) = reference.iter().find(|document| document.text.is_empty() && !document.entities.is_empty())
     {
-        bail!("the text of {:?} is missing, and word frequencies need it; give its folder with --text", document.id);
+        let fault = "is missing, and word frequencies need it; give its folder with --text";
+        return Err(Error::data(format!("the text of {:?} {fault}", document.id)));
     }
-    let (mut frequencies, mut options) = (Frequencies::default(), options.clone());
-    options.allow_missing_text = false;
-    options.format = None;
+    let (mut frequencies, mut reading) = (Frequencies::default(), reading.clone());
+    reading.allow_missing_text = false;
+    reading.annotated_only = true;
+    reading.format = None;
     for path in train {
-        for document in input::documents(path, &options)? {
-            frequencies.add(&document?.text);
+        for parsed in crate::stream(path, &reading)? {
+            frequencies.add(&parsed?.document.text);
         }
     }
     Ok(Some(reference.iter().map(|document| Wording::new(&document.text, &frequencies)).collect()))
@@ -180,8 +178,8 @@ fn wordings(train: &[PathBuf], reference: &[Cow<Document>], options: &ReadOption
 
 /// What every set of predictions is scored against.
 struct Scoring<'a> {
-    command: &'a Evaluate,
-    options: &'a ReadOptions,
+    options: &'a Options,
+    reading: &'a ReadOptions,
     measure: Measure,
     entries: &'a [Entry],
     reference: Vec<Cow<'a, Document>>,
@@ -191,8 +189,8 @@ struct Scoring<'a> {
 impl Scoring<'_> {
     /// The findings about one set of predictions, and its counts on each document.
     fn system(&self, root: &Path) -> Result<(System, Vec<Counts>)> {
-        let study = &self.command.study;
-        let entries = corpus::open(root, Side::Predicted, &self.command.for_predictions(self.options))?;
+        let study = &self.options.study;
+        let entries = corpus::open(root, Side::Predicted, &self.options.for_predictions(self.reading))?;
         let read = |((ours, gold), theirs): ((&Entry, &Cow<Document>), Option<&Entry>)| {
             let Some(theirs) = theirs else { return Ok(Document::default()) };
             let document = theirs.document(Side::Predicted)?;
@@ -219,7 +217,7 @@ impl Scoring<'_> {
             macro_average: scores.macro_average(),
             interval: (study.interval || study.compare.is_some()).then(|| Bootstrap::new(study.seed).f1(&counts)),
             subsets: study.subsets.then(|| self.subsets(&judged)),
-            documents: self.command.per_document.then(|| named.collect()),
+            documents: self.options.per_document.then(|| named.collect()),
             errors: study.errors.zip(self.wordings.as_ref()).map(|(size, all)| self.mistakes(&judged, size, all)),
         };
         Ok((system, counts))
@@ -241,7 +239,7 @@ impl Scoring<'_> {
     }
 
     fn subsets(&self, judged: &[Judgement]) -> Vec<Row> {
-        let Study { event_types, time_types, bands, .. } = &self.command.study;
+        let Study { event_types, time_types, bands, .. } = &self.options.study;
         let between = |name, kinds: &[String]| {
             strict_row(name, judged.iter().map(|judgement| judgement.between(kinds, event_types)).sum())
         };
@@ -258,7 +256,7 @@ impl Scoring<'_> {
     }
 
     fn mistakes(&self, judged: &[Judgement], size: usize, wordings: &[Wording]) -> Vec<Mistake> {
-        let study = &self.command.study;
+        let study = &self.options.study;
         let rules = ErrorRules::new(study.infrequent.into(), study.frequent.into());
         let numbered = || judged.iter().enumerate();
         let wrong = numbered().flat_map(|(i, all)| all.false_positives().map(move |link| (i, link))).collect();
@@ -268,7 +266,7 @@ impl Scoring<'_> {
         for (kind, links) in kinds {
             for group in sample(&links, size, study.seed).chunk_by(|a, b| a.0 == b.0) {
                 let document = group[0].0;
-                let index = self.command.scoring.verbose.then(|| self.reference[document].index());
+                let index = self.options.verbose.then(|| self.reference[document].index());
                 mistakes.extend(group.iter().map(|(_, link)| Mistake {
                     kind,
                     document: self.entries[document].name.clone(),

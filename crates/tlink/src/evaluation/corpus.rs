@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anafora_reader::{Data, DocumentFiles, find_documents};
-use anyhow::{Context, Result, bail, ensure};
 use tlink_document::{Document, Span};
 use tlink_eval::anafora::{Annotations, Side};
-use tlink_formats::{AnaforaFiles, Counting, Error, Format, Parsed, ReadOptions, Regex, Severity};
+use tlink_formats::{AnaforaFiles, Counting, Format, Parsed, ReadOptions, Regex, Severity};
 use walkdir::WalkDir;
+
+use super::mixed;
+use super::pairing::{self, Named};
+use crate::{Error, Result};
 
 /// One document of one side.
 pub struct Entry {
@@ -69,7 +72,11 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
         recounted,
     };
     if folders.is_empty() {
-        return tlink::stream(root, options)?.map(|parsed| Ok(entry(parsed?))).collect();
+        let documents = mixed::documents(crate::stream(root, options)?, false)?;
+        if documents.is_empty() {
+            return Err(Error::data(format!("{}: no documents found", root.display())));
+        }
+        return Ok(documents.into_iter().map(entry).collect());
     }
     let reader = Arc::new(AnaforaFiles::new(root, options)?);
     // anaforatools takes a prediction only from a file whose name starts with its folder's. If none does, the layout
@@ -96,10 +103,16 @@ pub fn open(root: &Path, side: Side, options: &ReadOptions) -> Result<Vec<Entry>
     let others = other_formats(root, options, &entries)?;
     entries.extend(others.into_iter().map(entry));
     if side == Side::Reference {
-        ensure!(!entries.is_empty(), "{}: no annotation file matches -x", root.display());
+        if entries.is_empty() {
+            return Err(none_matches(root));
+        }
         entries.iter().try_for_each(|entry| entry.only_file().map(drop))?;
     }
     Ok(entries)
+}
+
+pub fn none_matches(root: &Path) -> Error {
+    Error::data(format!("{}: no annotation file matches -x", root.display()))
 }
 
 /// The annotated documents in other formats that lie among Anafora files, unless they are copies of those.
@@ -109,10 +122,9 @@ fn other_formats(root: &Path, options: &ReadOptions, anafora: &[Entry]) -> Resul
     }
     let mut options = options.clone();
     options.xml_name_regex = Some(Regex::new(r"[^\s\S]").expect("it is valid, and matches nothing"));
-    let others = tlink_formats::read(root, &options).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut others = match others {
-        Err(Error::NoDocuments { .. }) => return Ok(Vec::new()),
-        others => others.context("in a folder of Anafora files, which --from anafora would read alone")?,
+    let mut others = match tlink_formats::read(root, &options) {
+        Ok(reader) => mixed::documents(reader, true)?,
+        Err(error) => mixed::documents(std::iter::once(Err(error)), true)?,
     };
     let names: HashSet<_> = anafora.iter().map(|entry| &entry.name).collect();
     for copy in others.extract_if(.., |parsed| names.contains(&parsed.document.id)) {
@@ -133,7 +145,7 @@ fn starts_with(path: &Path, name: &str) -> bool {
 /// The Anafora documents under `root`, if that is a format that it may have.
 pub fn anafora_documents(root: &Path, options: &ReadOptions) -> Result<Vec<DocumentFiles>> {
     let may_be_anafora = root != Path::new("-") && options.format.is_none_or(|format| format == Format::Anafora);
-    Ok(if may_be_anafora { find_documents(root)? } else { Vec::new() })
+    Ok(if may_be_anafora { find_documents(root).map_err(Error::data)? } else { Vec::new() })
 }
 
 /// The files that `-x` lets through. anaforatools tests the name of a reference, but the whole path of a prediction.
@@ -158,31 +170,11 @@ pub fn pair<'a>(reference: &[Entry], predicted: &'a [Entry], root: &Path) -> Res
     let places: HashSet<_> = reference.iter().map(|entry| (&entry.place, &entry.name)).collect();
     let by_place = reference.iter().chain(predicted).all(|entry| entry.place.is_some())
         && predicted.iter().any(|entry| places.contains(&(&entry.place, &entry.name)));
-    let key = |entry: &Entry| (entry.place.clone().filter(|_| by_place), entry.name.clone());
-    let [ours, theirs] = [reference, predicted].map(|entries| {
-        let mut positions = HashMap::new();
-        for (position, entry) in entries.iter().enumerate() {
-            if let Some(other) = positions.insert(key(entry), position) {
-                let (first, second) = (entries[other].path().display(), entry.path().display());
-                bail!("two documents are named {:?}, in {first} and {second}, so they cannot be paired", entry.name);
-            }
-        }
-        Ok(positions)
-    });
-    let (ours, theirs) = (if predicted.is_empty() { HashMap::new() } else { ours? }, theirs?);
-    let strays = theirs.keys().filter(|key| !ours.contains_key(key)).count();
-    if strays > 0 {
-        tracing::warn!(
-            "{}: {strays} of {} documents have no reference and are not scored",
-            root.display(),
-            theirs.len()
-        );
-    }
-    let partner = |entry: &Entry| {
-        let found = theirs.get(&key(entry)).map(|&position| &predicted[position]);
-        if found.is_none() {
-            tracing::warn!("{}: no predictions for {:?}, so all of it counts as missed", root.display(), entry.name);
-        }
+    let [ours, theirs] =
+        [reference, predicted].map(|entries| Vec::from_iter(entries.iter().map(|entry| entry.named(by_place))));
+    let positions = pairing::partners(&ours, &theirs, |warning| tracing::warn!("{}: {warning}", root.display()))?;
+    let partner = |(entry, position): (&Entry, Option<usize>)| {
+        let found = position.map(|position| &predicted[position]);
         if let (Source::Read(ours), Some(Source::Read(theirs))) = (&entry.source, found.map(|entry| &entry.source))
             && ours.has_text
             && theirs.has_text
@@ -193,7 +185,7 @@ pub fn pair<'a>(reference: &[Entry], predicted: &'a [Entry], root: &Path) -> Res
         }
         found
     };
-    Ok(reference.iter().map(partner).collect())
+    Ok(reference.iter().zip(positions).map(partner).collect())
 }
 
 impl Entry {
@@ -205,10 +197,15 @@ impl Entry {
         }
     }
 
+    fn named(&self, by_place: bool) -> Named<'_> {
+        let place = self.place.as_deref().filter(|_| by_place);
+        Named { key: (place, self.name.as_str()), quoted: format!("{:?}", self.name), file: Some(self.path()) }
+    }
+
     pub fn contents(&self, side: Side) -> Result<Contents<'_>> {
         // Offsets that count in another way must be converted, and that takes the text.
         if matches!(self.source, Source::Files(..)) && !self.recounted {
-            let data = Data::read(self.only_file()?)?;
+            let data = Data::read(self.only_file()?).map_err(Error::data)?;
             self.require_entities(side, data.entities.is_empty() && !data.relations.is_empty())?;
             if side == Side::Predicted || !AnaforaFiles::has_ignored_regions(&data) {
                 return Ok(Contents::Data(Box::new(data)));
@@ -258,25 +255,25 @@ impl Entry {
             && files.len() > 1
         {
             let names: Vec<_> = files.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();
-            bail!(
+            return Err(Error::data(format!(
                 "{}: {:?} has {} annotation files ({}); choose one with -x and a part of its name",
                 self.path().parent().unwrap_or(self.path()).display(),
                 self.name,
                 files.len(),
                 names.join(", "),
-            );
+            )));
         }
         Ok(self.path())
     }
 
     fn require_entities(&self, side: Side, only_links: bool) -> Result<()> {
         if only_links && side == Side::Predicted {
-            bail!(
+            return Err(Error::data(format!(
                 "{}: {:?} has links but no entities that can be read. Links match by the spans of their ends, so the \
                  predictions must also hold the entities that they link",
                 self.path().display(),
                 self.name,
-            );
+            )));
         }
         Ok(())
     }

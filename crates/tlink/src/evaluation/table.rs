@@ -1,9 +1,8 @@
 //! Scores predictions as anaforatools does.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
 use rayon::prelude::*;
 use tlink_document::TextIndex;
 use tlink_eval::anafora::{Annotations, Comparison, Report, Side};
@@ -11,8 +10,8 @@ use tlink_formats::ReadOptions;
 
 use super::corpus::{self, Contents, Entry};
 use super::rows::DocumentRows;
-use super::{Evaluate, offsets};
-use crate::cli::Usage;
+use super::{Options, offsets};
+use crate::{Error, Result};
 
 /// One document's rows, if it has any, and its messages, which are kept so that threads cannot reorder them.
 #[derive(Default)]
@@ -23,30 +22,30 @@ pub struct Scored {
 }
 
 pub fn score(
-    command: &Evaluate,
+    options: &Options,
     root: &Path,
     comparison: &Comparison,
-    options: &ReadOptions,
-) -> Result<Vec<DocumentRows>> {
-    let mut reference = corpus::open(&command.reference, Side::Reference, options)?;
-    let predicted = corpus::open(root, Side::Predicted, &command.for_predictions(options))?;
-    if command.per_document {
-        let order = corpus::listing_order(&command.reference);
+    reading: &ReadOptions,
+) -> Result<Vec<Result<Scored>>> {
+    let mut reference = corpus::open(&options.reference, Side::Reference, reading)?;
+    let predicted = corpus::open(root, Side::Predicted, &options.for_predictions(reading))?;
+    if options.per_document {
+        let order = corpus::listing_order(&options.reference);
         reference.sort_by_cached_key(|entry| order.get(entry.path()).copied());
     }
     let partners = corpus::pair(&reference, &predicted, root)?;
     // Notes differ a hundredfold in length, so each is a job of its own.
     let pairs = reference.par_iter().zip(partners).with_max_len(1);
-    announce(pairs.map(|(reference, predicted)| document(reference, predicted, comparison)).collect())
+    Ok(pairs.map(|(reference, predicted)| document(reference, predicted, comparison)).collect())
 }
 
-/// Prints the documents' messages in order, up to the first error.
-pub fn announce(documents: Vec<Result<Scored>>) -> Result<Vec<DocumentRows>> {
+/// Gives out the documents' messages in order, up to the first error.
+pub fn announce(documents: Vec<Result<Scored>>, out: &mut impl Write) -> Result<Vec<DocumentRows>> {
     let mut all = Vec::with_capacity(documents.len());
     for scored in documents {
         let Scored { rows, warnings, mistakes } = scored?;
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        io::stderr().write_all(mistakes.concat().as_bytes())?;
+        out.write_all(mistakes.concat().as_bytes()).map_err(Error::io(Path::new("-")))?;
         all.extend(rows);
     }
     Ok(all)
@@ -84,7 +83,8 @@ fn document(reference: &Entry, predicted: Option<&Entry>, comparison: &Compariso
 impl Scored {
     /// Compares two files, and keeps a warning for each annotation that is passed over.
     pub fn compare(&mut self, comparison: &Comparison, sides: [&Annotations; 2], paths: [&Path; 2]) -> Result<Report> {
-        let report = comparison.compare(sides[0], sides[1]).map_err(|error| Usage(format!("{error}; narrow -i")))?;
+        let report =
+            comparison.compare(sides[0], sides[1]).map_err(|error| Error::usage(format!("{error}; narrow -i")))?;
         for broken in &report.passed_over {
             let path = paths[usize::from(broken.side == Side::Predicted)].display();
             let line = broken.line.map(|line| format!(":{line}")).unwrap_or_default();
