@@ -1,4 +1,4 @@
-//! What a release promises. `cargo xtask ci --refresh` rewrites the snapshots, and `xtask` checks those in `api/`.
+//! The flags, fields and stored files that a release promises. `cargo xtask ci --refresh` rewrites the snapshots.
 
 mod fields;
 mod flags;

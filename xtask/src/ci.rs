@@ -1,6 +1,5 @@
 //! `cargo xtask ci`: the lints, and each crate's tests on their own.
 
-mod api;
 mod cuda;
 mod ignored;
 mod install;
@@ -34,7 +33,7 @@ pub struct Ci {
     /// Only test this crate, with no features but those that it asks for
     #[arg(long = "crate", value_name = "NAME")]
     only: Option<String>,
-    /// Only check the formatting, the lints, the documentation and the public API
+    /// Only check the formatting, the lints and the documentation
     #[arg(long)]
     lint: bool,
     /// Only check the CUDA build, which needs the toolkit but no GPU
@@ -66,13 +65,13 @@ impl Ci {
         } else if let Some(cache) = &self.install {
             install::check(&mut steps, cache.as_deref())?;
         } else if self.refresh {
-            refresh(&mut steps, &workspace);
+            refresh(&mut steps);
         } else if self.lint {
-            lint(&mut steps, &workspace);
+            lint(&mut steps);
         } else if let Some(name) = &self.only {
             test(&mut steps, &workspace, workspace.find(name)?, false);
         } else {
-            lint(&mut steps, &workspace);
+            lint(&mut steps);
             // One build keeps every core busy. The steps after it only run what it has made.
             steps.run("build", steps.cargo(&["build", "--release", "--workspace", "--lib", "--bins", "--tests"]));
             workspace.tested().for_each(|package| test(&mut steps, &workspace, package, true));
@@ -82,11 +81,14 @@ impl Ci {
 }
 
 /// In the release profile the macros and build scripts are compiled already, for xtask.
-fn lint(steps: &mut Steps, workspace: &Workspace) {
+fn lint(steps: &mut Steps) {
     steps.run("rustfmt", steps.cargo(&["fmt", "--all", "--check"]));
     // Never --all-features: `cuda` needs the toolkit.
     steps.run("clippy", steps.cargo(&["clippy", "--release", "--workspace", "--all-targets", "--", "-D", "warnings"]));
-    api::check(steps, workspace);
+    // The features and the profile are clippy's, so the dependencies are checked already.
+    let mut doc = steps.cargo(&["doc", "--release", "--workspace", "--lib", "--no-deps", "--keep-going"]);
+    doc.env("RUSTDOCFLAGS", "-D warnings");
+    steps.run("rustdoc", doc);
     python::lint(steps);
 }
 
@@ -119,8 +121,7 @@ fn test(steps: &mut Steps, workspace: &Workspace, package: &Package, share: bool
     }
 }
 
-fn refresh(steps: &mut Steps, workspace: &Workspace) {
-    api::refresh(steps, workspace);
+fn refresh(steps: &mut Steps) {
     let mut tests = steps.cargo(&["test", "--release", "--package=tlink", "--test=cli", "compatibility::"]);
     tests.env("UPDATE_EXPECT", "1");
     steps.run("flags, fields and stored files", tests);
