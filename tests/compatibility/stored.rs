@@ -103,6 +103,14 @@ fn models_and_recipes_open_and_give_the_same_results() {
     }
 }
 
+#[test]
+fn recipes_stored_before_min_patients_have_it_off() {
+    for folder in MODELS.map(|name| kept("v1").join(name)) {
+        assert_eq!(Model::load(&folder).unwrap().recipe().input.min_patients, 1);
+        assert_eq!(Recipe::load(folder.join("recipe.toml")).unwrap().input.min_patients, 1);
+    }
+}
+
 fn only_file(folder: &Path) -> PathBuf {
     let mut files = Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
     assert_eq!(files.len(), 1, "{files:?}");

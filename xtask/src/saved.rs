@@ -21,7 +21,10 @@ impl Settings {
         let mut nameless = recipe.clone();
         nameless.name.clear();
         nameless.encoder.model = encoder_name(recipe).into();
-        let settings = departures(serde_json::to_value(nameless)?, &serde_json::to_value(Recipe::default())?);
+        // Results that were saved without this key had its rule off.
+        let mut usual = Recipe::default();
+        usual.input.min_patients = 1;
+        let settings = departures(serde_json::to_value(nameless)?, &serde_json::to_value(usual)?);
         let vectors = &recipe.input.vectors;
         Ok(Self(settings, (!vectors.as_os_str().is_empty()).then(|| checksum_of_file(vectors)).transpose()?))
     }

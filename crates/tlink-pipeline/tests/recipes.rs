@@ -72,6 +72,24 @@ fn the_five_settings_differ_only_as_the_paper_says() {
 }
 
 #[test]
+fn only_the_papers_recipes_keep_the_words_of_one_patient() {
+    for name in Recipe::names() {
+        let published = name.starts_with("rc-") || ["labda", "labda-no-position"].contains(&name);
+        assert_eq!(Recipe::load(name).unwrap().input.min_patients, if published { 1 } else { 2 }, "{name}");
+    }
+}
+
+#[test]
+fn a_recipe_stored_without_min_patients_has_the_rule_off() {
+    let new = Recipe::load("one-pass").unwrap().to_toml().unwrap();
+    let old = new.replace("min_patients = 2\n", "");
+    let rule = |recipe: Result<Recipe, String>| recipe.unwrap().input.min_patients;
+    assert_eq!([rule(mine(&new)), rule(mine(&old)), rule(mine("input.min_count = 3"))], [2, 1, 2]);
+    assert_eq!(rule(load(&[("a.toml", "extends = 'old.toml'"), ("old.toml", &old)])), 1);
+    assert_eq!(rule(load(&[("a.toml", "extends = 'old.toml'\ninput.min_patients = 3"), ("old.toml", &old)])), 3);
+}
+
+#[test]
 fn a_file_changes_only_the_keys_that_it_has() {
     let (recipe, mut expected) = (mine(MINE).unwrap(), Recipe::load("rc-sg").unwrap());
     assert_eq!((recipe.rules.len(), recipe.rules[0].source), (1, RuleSource::Second));
@@ -148,6 +166,7 @@ fn a_value_out_of_range_is_refused_in_a_file_and_in_a_setting() {
         "window.context=1001",
         "input.word_width=0",
         "input.min_count=0",
+        "input.min_patients=1000001",
         "input.tag_width=1000000",
         "encoder.units=0",
         "encoder.filters=0",

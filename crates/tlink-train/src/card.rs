@@ -38,7 +38,9 @@ pub(crate) fn write(recipe: &Recipe, schema: &Schema, record: &Record, checksum:
         0 => "The encoder was pretrained elsewhere and has its own licence. Fine-tuning can leave traces of the notes"
             .into(),
         _ => format!(
-            "The vocabulary in `tokenizer.json` holds {words} words from the training notes, which can include names"
+            "With `input.min_patients = {}`, the vocabulary in `tokenizer.json` holds {}",
+            recipe.input.min_patients,
+            record.vocabulary()
         ),
     };
     format!(

@@ -11,7 +11,7 @@ use tlink_pipeline::recipe::Candidates;
 use tlink_pipeline::{Model, Probabilities, Schema, consult, load_tensors, save_tensors};
 
 use crate::checkpoint::{Checkpoint, Fingerprint};
-use crate::{Error, Progress, Result, StageName, Unlabeled};
+use crate::{Error, Progress, Result, StageName, Unlabeled, privacy};
 
 /// The text that is labelled and saved together: a batch for a GPU, and a quarter of a minute on two cores.
 const CHUNK_BYTES: usize = 50_000;
@@ -59,7 +59,7 @@ impl Lessons {
             return refuse("there is no unlabelled text for it to label");
         }
         let identity = teachers.iter().try_fold(Fingerprint::default(), |identity, teacher| {
-            identity.json(&teacher.recipe().to_toml()?).parameters(teacher.parameters())
+            identity.json(&privacy::recipe_for_checksum(teacher.recipe())?).parameters(teacher.parameters())
         })?;
         let (schema, candidates) = shape(teachers[0]);
         let none = Self { schema, candidates, checksum: checksum(texts), notes: Vec::new(), bytes: Vec::new() };

@@ -11,6 +11,7 @@ mod material;
 mod next_word;
 mod passages;
 mod pretrained;
+mod privacy;
 mod record;
 mod relations;
 mod schedule;

@@ -1,5 +1,7 @@
 //! Everything that is worked out from the documents before training starts.
 
+use std::collections::HashSet;
+
 use candle_core::Device;
 use rayon::prelude::*;
 use tlink_candidates::Note;
@@ -13,7 +15,7 @@ use crate::pretrained::Pretrained;
 use crate::scheme::{self, Coverage};
 use crate::skip_gram::Corpus;
 use crate::vectors::Vectors;
-use crate::{Error, Lessons, Reach, Result, Unlabeled, answers};
+use crate::{Error, Lessons, Reach, Result, Unlabeled, answers, privacy};
 
 /// Beside a teacher's labels, the annotated passages are repeated until they are one in so many.
 const ANNOTATED_SHARE: usize = 10;
@@ -35,6 +37,8 @@ pub(crate) struct Material {
     pub untaught: Vec<String>,
     pub reach: Reach,
     pub tokens: usize,
+    /// The labelled and unlabelled notes that name no patient.
+    pub unnamed: usize,
     /// The text, if the recipe has a skip-gram loss.
     pub corpus: Option<Corpus>,
 }
@@ -55,8 +59,13 @@ impl Material {
             (schema, recipe.candidates) = (lessons.schema.clone(), lessons.candidates.clone());
         }
         let mut own = Unlabeled::default();
-        documents.iter().zip(&notes).for_each(|(document, note)| own.add(&document.text, note.tokens()));
-        let (features, network, corpus) = start(recipe, schema, [&own, unlabeled], device)?;
+        for (document, note) in documents.iter().zip(&notes) {
+            own.add(&document.text, document.patient.as_deref(), note.tokens());
+        }
+        let texts = [&own, unlabeled];
+        let shared = privacy::min_patients(&recipe)
+            .map(|least| privacy::shared_words(texts, privacy::annotated_words(documents, &notes), least));
+        let (features, network, corpus) = start(recipe, schema, texts, shared, device)?;
         let recipe = features.recipe();
 
         let prepared = documents.par_iter().zip(notes).map(|(document, note)| features.prepare(document, note));
@@ -81,8 +90,8 @@ impl Material {
         let answers = answered.map(|(document, prepared)| answers::of(&features, document, prepared)).collect();
         let taught = lessons.map_or(Ok(Vec::new()), |lessons| lessons.documents(unlabeled))?;
         let taught = taught.into_par_iter().map(|lesson| prepare_lesson(&features, lesson)).collect::<Result<_>>()?;
-        let tokens = own.tokens() + unlabeled.tokens();
-        Ok(Self { features, network, prepared, classes, answers, taught, untaught, reach, tokens, corpus })
+        let (tokens, unnamed) = (own.tokens() + unlabeled.tokens(), own.unnamed() + unlabeled.unnamed());
+        Ok(Self { features, network, prepared, classes, answers, taught, untaught, reach, tokens, unnamed, corpus })
     }
 
     /// What an epoch reads if the recipe reads passages: these annotated documents, and all that teachers labelled.
@@ -100,11 +109,13 @@ impl Material {
     }
 }
 
-/// The features, the network before training, and the text for the skip-gram loss.
+/// The features, the network before training, and the text for the skip-gram loss. The vocabulary keeps to the
+/// `shared` words, if they are given.
 fn start(
     mut recipe: Recipe,
     schema: Schema,
     texts: [&Unlabeled; 2],
+    shared: Option<HashSet<String>>,
     device: &Device,
 ) -> Result<(Features, Network, Option<Corpus>)> {
     let seed = recipe.seed;
@@ -115,13 +126,16 @@ fn start(
         return Ok((features, network, None));
     }
     let (input, mut counts) = (&mut recipe.input, WordCounts::default());
-    texts.iter().for_each(|text| text.count_into(&mut counts));
+    let allowed = |word: &str| shared.as_ref().is_none_or(|shared| shared.contains(&normalize(word)));
+    let spellings = texts.into_iter().flat_map(Unlabeled::spellings);
+    spellings.filter(|&(word, _)| allowed(word)).for_each(|(word, times)| counts.add_times(word, times));
     let mut vectors = None;
     if !input.vectors.as_os_str().is_empty() {
         // The model's copy of the recipe lives in another folder.
         input.vectors = std::path::absolute(&input.vectors).map_err(tlink_pipeline::Error::file(&input.vectors))?;
         let wanted = texts.into_iter().flat_map(Unlabeled::spellings).map(|(word, _)| normalize(word)).collect();
-        vectors.insert(Vectors::read(&input.vectors, input.word_width, &wanted)?).admit(&mut counts, input.min_count);
+        let read = Vectors::read(&input.vectors, input.word_width, &wanted)?;
+        vectors.insert(read).admit(&mut counts, input.min_count, allowed);
     }
     let (vocabulary, skip_gram) = (Vocabulary::new(&counts, input.min_count), &recipe.skip_gram);
     let corpus = (skip_gram.pretrain_epochs > 0 || skip_gram.weight > 0.0).then(|| {

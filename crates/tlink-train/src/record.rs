@@ -93,6 +93,12 @@ pub struct Record {
     pub tokens: usize,
     /// The words in the vocabulary. 0 with a pretrained encoder, which brings its own.
     pub words: usize,
+    /// The patients whose notes a word needed to join the vocabulary. 0 if no such rule applied.
+    #[serde(default)]
+    pub min_patients: u32,
+    /// The labelled and unlabelled notes that name no patient.
+    #[serde(default)]
+    pub unnamed_notes: usize,
     /// The epochs of relation training.
     pub epochs: Vec<Epoch>,
     /// The number of the epoch whose weights were kept.
@@ -107,6 +113,31 @@ impl Record {
     /// How the kept weights scored in validation.
     pub fn validation(&self) -> Option<&Validation> {
         self.epochs.get(self.best_epoch.checked_sub(1)?)?.validation.as_ref()
+    }
+
+    /// One sentence on what the model's folder holds of the notes, with no capital and no full stop.
+    pub fn contents(&self) -> String {
+        let vocabulary = match self.words {
+            0 => "a pretrained encoder's vocabulary, and fine-tuning can leave traces of the notes".into(),
+            _ => format!("a vocabulary of {}", self.vocabulary()),
+        };
+        format!("the model holds weights and {vocabulary}; treat it as you treat the notes")
+    }
+
+    /// How many words the vocabulary has beside UNK, and the rule that chose them.
+    pub(crate) fn vocabulary(&self) -> String {
+        let words = match self.words.saturating_sub(1) {
+            1 => "1 word".into(),
+            count => format!("{count} words"),
+        };
+        match (self.min_patients, self.unnamed_notes) {
+            (0 | 1, _) => format!("{words} from the training notes, which can include names"),
+            (least, 0) => format!("{words}, each from the notes of at least {least} patients"),
+            (least, _) => format!(
+                "{words}, each from at least {least} notes; where notes name no patient, a name can remain if it is \
+                 written in lower case or inside an annotated entity"
+            ),
+        }
     }
 }
 

@@ -17,7 +17,7 @@ use crate::next_word::NextWord;
 use crate::schedule::Plan;
 use crate::skip_gram::{Corpus, Pretraining};
 use crate::stage::{Observer, Stage};
-use crate::{Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum};
+use crate::{Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy};
 
 /// A training run, set up and then [run](Self::run).
 #[derive(Clone, Debug)]
@@ -129,7 +129,8 @@ impl<'a> Training<'a> {
         let labelled = checksum(self.documents);
         let checkpoints = match self.checkpoints.as_deref() {
             Some(folder) => {
-                let given = (recipe.to_toml()?, &labelled, checksum(self.dev), features.lexicon().to_json());
+                let toml = privacy::recipe_for_checksum(&recipe)?;
+                let given = (toml, &labelled, checksum(self.dev), features.lexicon().to_json());
                 let inputs = Fingerprint::default().json(&given);
                 let inputs = corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs));
                 Some((folder, lessons.iter().fold(inputs, |inputs, lessons| lessons.fingerprint(inputs))))
@@ -146,6 +147,7 @@ impl<'a> Training<'a> {
 
         (record.reach, record.tokens, record.taught_documents) = (*reach, material.tokens, material.taught());
         record.words = features.lexicon().vocabulary().map_or(0, Vocabulary::len);
+        (record.min_patients, record.unnamed_notes) = (privacy::min_patients(&recipe).unwrap_or(0), material.unnamed);
         record.warnings = self.warnings(&record, &material, validated_on_training);
         let Material { mut features, network, .. } = material;
         features.schedule_mut().threshold = record.validation().map(|validation| validation.threshold);
@@ -196,7 +198,11 @@ impl<'a> Training<'a> {
         let objective = NextWord::new(&material.features, &material.network, &texts)?;
         let (name, seed, plan) = (StageName::NextWord, self.recipe.seed, objective.plan());
         let checkpoint = self.embeddings.as_ref().or(self.checkpoints.as_ref()).map(|folder| {
-            let inputs = Fingerprint::default().json(&(seed, plan.max_epochs, self.recipe.window.passage, &texts));
+            let mut inputs = Fingerprint::default().json(&(seed, plan.max_epochs, self.recipe.window.passage, &texts));
+            // Under this rule the same texts give other words if their patients or entities differ.
+            if privacy::min_patients(&self.recipe).is_some() {
+                inputs = inputs.json(&material.features.lexicon().to_json());
+            }
             Checkpoint::new(folder, name, inputs.parameters(&objective.parameters)?)
         });
         let (learner, checkpoint) = (Learner::new([&objective.parameters])?, checkpoint.transpose()?);
@@ -213,6 +219,11 @@ impl<'a> Training<'a> {
                 "no document was held out, so the validation scores come from the training documents",
             ),
             (lopsided, "schedule.held_out takes more documents than it leaves for training"),
+            (
+                record.min_patients > 1 && record.words == 1,
+                "the vocabulary is empty, since no word is common to enough patients or notes; add other patients' \
+                 notes, or set input.min_patients=1 and accept names in the model",
+            ),
             (
                 counts.reference == 0,
                 "the validation documents have no links, so the epoch and the threshold are guesses",

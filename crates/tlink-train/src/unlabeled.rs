@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rayon::prelude::*;
-use tlink_text::{Token, Vocabulary, WordCounts, tokenize};
+use tlink_document::Document;
+use tlink_text::{Token, Vocabulary, tokenize};
 
 /// Notes without their annotations, split once so that many runs can share them.
 #[derive(Clone, Default)]
@@ -13,17 +15,35 @@ pub struct Unlabeled {
     spellings: HashMap<String, u32>,
     counts: Vec<u64>,
     texts: Vec<Vec<u32>>,
+    sources: Vec<Source>,
     originals: Vec<String>,
 }
 
+/// Where a note comes from.
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub patient: Option<String>,
+    /// Equal for copies of a note, however their lines are wrapped.
+    pub digest: u64,
+}
+
 impl Unlabeled {
-    /// Adds some notes, which are split in parallel.
+    /// Adds some notes that name no patient, which are split in parallel.
     pub fn extend(&mut self, texts: &[impl AsRef<str> + Sync]) {
-        for texts in texts.chunks(256) {
-            let split: Vec<_> = texts.par_iter().map(|text| tokenize(text.as_ref())).collect();
-            texts.iter().zip(split).for_each(|(text, tokens)| self.add(text.as_ref(), &tokens));
+        self.add_all(&Vec::from_iter(texts.iter().map(|text| (text.as_ref(), None))));
+    }
+
+    /// The same with each note's patient, by whom the recipe's `input.min_patients` counts. Annotations are passed over.
+    pub fn extend_notes(&mut self, notes: &[Document]) {
+        self.add_all(&Vec::from_iter(notes.iter().map(|note| (note.text.as_str(), note.patient.as_deref()))));
+    }
+
+    fn add_all(&mut self, notes: &[(&str, Option<&str>)]) {
+        for notes in notes.chunks(256) {
+            let split: Vec<_> = notes.par_iter().map(|&(text, _)| tokenize(text)).collect();
+            notes.iter().zip(split).for_each(|(&(text, patient), tokens)| self.add(text, patient, &tokens));
         }
-        self.originals.extend(texts.iter().map(|text| text.as_ref().to_owned()));
+        self.originals.extend(notes.iter().map(|&(text, _)| text.to_owned()));
     }
 
     /// The number of notes.
@@ -41,12 +61,12 @@ impl Unlabeled {
         self.spellings.iter().map(|(spelling, &number)| (spelling.as_str(), self.counts[number as usize]))
     }
 
-    /// The notes that [`extend`](Self::extend) was given.
+    /// The texts that [`extend`](Self::extend) and [`extend_notes`](Self::extend_notes) were given.
     pub(crate) fn originals(&self) -> &[String] {
         &self.originals
     }
 
-    pub(crate) fn add(&mut self, text: &str, tokens: &[Token]) {
+    pub(crate) fn add(&mut self, text: &str, patient: Option<&str>, tokens: &[Token]) {
         let numbers = tokens.iter().map(|token| {
             let number = self.spellings.get(token.text(text)).copied().unwrap_or_else(|| {
                 self.spellings.insert(token.text(text).to_owned(), self.counts.len() as u32);
@@ -58,16 +78,33 @@ impl Unlabeled {
         });
         let numbers = numbers.collect();
         self.texts.push(numbers);
+
+        let mut hasher = DefaultHasher::new();
+        text.split_whitespace().for_each(|word| word.hash(&mut hasher));
+        let patient = patient.map(str::trim).filter(|patient| !patient.is_empty()).map(String::from);
+        self.sources.push(Source { patient, digest: hasher.finish() });
     }
 
-    pub(crate) fn count_into(&self, counts: &mut WordCounts) {
-        self.spellings().for_each(|(spelling, times)| counts.add_times(spelling, times));
+    /// Each note's source, and the numbers of its spellings.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = (&Source, &[u32])> {
+        self.sources.iter().zip(self.texts.iter().map(Vec::as_slice))
+    }
+
+    /// The number of notes that name no patient.
+    pub(crate) fn unnamed(&self) -> usize {
+        self.sources.iter().filter(|source| source.patient.is_none()).count()
+    }
+
+    /// What `id` gives for each spelling, by the spelling's number.
+    pub(crate) fn table(&self, mut id: impl FnMut(&str) -> u32) -> Vec<u32> {
+        let mut ids = vec![0; self.counts.len()];
+        self.spellings.iter().for_each(|(spelling, &number)| ids[number as usize] = id(spelling));
+        ids
     }
 
     /// Each note as ids of `vocabulary`.
     pub(crate) fn encode(&self, vocabulary: &Vocabulary) -> impl Iterator<Item = Vec<u32>> {
-        let mut ids = vec![Vocabulary::UNKNOWN; self.counts.len()];
-        self.spellings.iter().for_each(|(spelling, &number)| ids[number as usize] = vocabulary.id(spelling));
+        let ids = self.table(|spelling| vocabulary.id(spelling));
         self.texts.iter().map(move |text| text.iter().map(|&number| ids[number as usize]).collect())
     }
 }

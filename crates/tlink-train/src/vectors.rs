@@ -12,7 +12,7 @@ use tlink_text::{Vocabulary, WordCounts, normalize};
 use crate::{Error, Result};
 
 /// Files list their words by frequency. This many of the first join the vocabulary even if the corpus lacks them, since
-/// new notes will have them.
+/// new notes will have them, unless `input.min_patients` keeps them out.
 const COMMON: usize = 20_000;
 /// The longest line: 4,096 numbers with room to spare.
 const MAX_LINE: u64 = 1 << 17;
@@ -65,9 +65,9 @@ impl Vectors {
         }
     }
 
-    /// Makes each word with a vector frequent enough for the vocabulary.
-    pub fn admit(&self, counts: &mut WordCounts, min_count: u32) {
-        self.0.keys().for_each(|word| counts.add_times(word, min_count.into()));
+    /// Makes each allowed word with a vector frequent enough for the vocabulary.
+    pub fn admit(&self, counts: &mut WordCounts, min_count: u32, allowed: impl Fn(&str) -> bool) {
+        self.0.keys().filter(|word| allowed(word.as_str())).for_each(|word| counts.add_times(word, min_count.into()));
     }
 
     /// Writes the vectors over their rows of the word table.

@@ -54,7 +54,7 @@ impl Selection {
     }
 }
 
-/// Adds the text of the selected notes under `path` to `unlabeled`, and returns their number.
+/// Adds the text and the patient of the selected notes under `path` to `unlabeled`, and returns their number.
 /// The notes that are passed over cost no memory.
 pub fn read_unlabeled(
     path: &Path,
@@ -62,15 +62,16 @@ pub fn read_unlabeled(
     selection: &Selection,
     unlabeled: &mut Unlabeled,
 ) -> Result<usize> {
-    let texts = stream(path, options)?.map(|parsed| Ok(parsed?.document.text));
-    let selected = texts.filter(|text: &Result<String>| text.as_ref().map_or(true, |text| selection.accepts(text)));
+    let notes = stream(path, options)?.map(|parsed| Ok(parsed?.document));
+    let selected =
+        notes.filter(|note: &Result<Document>| note.as_ref().map_or(true, |note| selection.accepts(&note.text)));
     let (mut selected, before) = (selected.take(selection.limit.unwrap_or(usize::MAX)).fuse(), unlabeled.notes());
     loop {
-        let texts = selected.by_ref().take(256).collect::<Result<Vec<_>>>()?;
-        if texts.is_empty() {
+        let notes = selected.by_ref().take(256).collect::<Result<Vec<_>>>()?;
+        if notes.is_empty() {
             return Ok(unlabeled.notes() - before);
         }
-        unlabeled.extend(&texts);
+        unlabeled.extend_notes(&notes);
     }
 }
 

@@ -180,6 +180,8 @@ impl Planner<'_> {
     fn recipe(&self, variant: &Variant) -> Result<Recipe> {
         let cap = (self.corpus.name == Name::Sample).then(|| format!("schedule.max_epochs={SAMPLE_EPOCHS}"));
         let mut recipe = Recipe::load(&variant.recipe)?;
+        // Every recipe is measured with the papers' vocabulary, unless `--set` says otherwise.
+        recipe.input.min_patients = 1;
         recipe.set_all(&Vec::from_iter(cap.iter().chain(self.settings).chain(&variant.settings)))?;
         Ok(recipe)
     }

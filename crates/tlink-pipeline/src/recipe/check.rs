@@ -21,6 +21,7 @@ impl Recipe {
         within("window.context", self.window.context, 0..=1000)?;
         within("input.word_width", input.word_width, 1..=4096)?;
         within("input.min_count", input.min_count, 1..=1_000_000)?;
+        within("input.min_patients", input.min_patients, 0..=1_000_000)?;
         within("input.tag_width", input.tag_width, 0..=1024)?;
         within("input.shape_width", input.shape_width, 0..=1024)?;
         within("input.affix_width", input.affix_width, 0..=1024)?;

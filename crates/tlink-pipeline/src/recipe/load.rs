@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-use super::Recipe;
+use super::{Recipe, stored};
 use crate::{Error, Result};
 
 macro_rules! built_in {
@@ -74,7 +74,8 @@ impl Recipe {
 
     /// A recipe that [`to_toml`](Self::to_toml) wrote.
     pub(crate) fn from_toml(text: &str, place: &Path) -> Result<Self> {
-        let table = text.parse().map_err(|error| Error::recipe(place.display(), error))?;
+        let mut table: Table = text.parse().map_err(|error| Error::recipe(place.display(), error))?;
+        stored::migrate(&mut table);
         Self::from_table(Value::Table(table), &place.display().to_string())
     }
 
@@ -111,6 +112,9 @@ fn read(source: &Path, folder: &Path, depth: usize) -> Result<Value> {
     let mut table: Table = text.parse().map_err(located)?;
     if table.is_empty() {
         return Err(Error::recipe(path.display(), "the recipe is empty"));
+    }
+    if stored::is_stored(&table) {
+        stored::migrate(&mut table);
     }
     let mut whole = match table.remove("extends") {
         Some(Value::String(base)) => read(Path::new(&base), folder, depth + 1)?,

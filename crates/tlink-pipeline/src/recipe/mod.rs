@@ -6,6 +6,7 @@
 mod auto;
 mod check;
 mod load;
+mod stored;
 
 use std::path::PathBuf;
 
@@ -144,6 +145,9 @@ table! {
         word_width: usize = 25,
         /// A word seen fewer times, in labelled and unlabelled text together, is UNK.
         min_count: u32 = 2,
+        /// A word in the notes of fewer patients is UNK, which keeps names out of the model. Notes that name no patient
+        /// count one each, but only for a word that is in an entity or occurs without a capital. 1 or 0 for no such rule.
+        min_patients: u32 = 2,
         /// A word2vec or GloVe file from which the word vectors start. Empty for none.
         vectors: PathBuf = PathBuf::new(),
         /// Whether the word vectors stay as they are while relations are learned.

@@ -6,6 +6,7 @@ mod notes;
 mod passages;
 mod resuming;
 mod scheme;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,6 +21,7 @@ use tlink_train::{Trained, Training};
 const TINY: &[&str] = &[
     "input.word_width=8",
     "input.min_count=1",
+    "input.min_patients=1",
     "encoder.units=12",
     "encoder.filters=8",
     "dropout.input=0.1",

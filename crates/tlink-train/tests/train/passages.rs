@@ -25,6 +25,7 @@ fn recipe(name: &str, settings: &[&str]) -> Recipe {
     let small = [
         "input.word_width=8",
         "input.min_count=1",
+        "input.min_patients=1",
         "encoder.units=16",
         "encoder.pair_width=16",
         "dropout.input=0.05",
