@@ -56,6 +56,8 @@ impl Cues {
         Ok(())
     }
 
+    /// x
+    pub fn extend_from(&mut self, text: &str, path: &Path) -> Result<()> { self.rules.add(text, path) }
     /// For each `EVENT` on which the rules have a view, its index in `document.entities` and those of `DocTimeRel`,
     /// `Polarity`, `ContextualModality`, `Subject` and `Section` that they decide.
     ///

@@ -47,6 +47,12 @@ impl Document {
         TextIndex::new(&self.text)
     }
 
+    /// The ids of its entities, links and groups.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        let (entities, links) = (self.entities.iter().map(|own| &own.id), self.relations.iter().map(|own| &own.id));
+        entities.chain(links).chain(self.groups.iter().map(|own| &own.id)).map(String::as_str)
+    }
+
     /// Whether the entity touches a region that nobody annotated.
     pub fn ignores(&self, entity: &Entity) -> bool {
         self.ignored.iter().any(|region| entity.spans.iter().any(|span| span.overlaps(*region)))

@@ -58,7 +58,8 @@ impl Field {
 }
 
 impl Columns {
-    pub(crate) fn names_any(&self) -> bool {
+    /// Whether any column is named.
+    pub fn names_any(&self) -> bool {
         Field::ALL.iter().any(|field| field.named(self).is_some() && !field.is_declined(self))
     }
 }

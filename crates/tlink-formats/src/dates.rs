@@ -98,7 +98,7 @@ impl Dates {
         }
         let mut readings = Vec::from_iter(days.into_iter().zip(self.possible).filter_map(|(day, is)| day.filter(|_| is)));
         readings.dedup();
-        let ambiguous = invalid("could have its day and month either way round: give --date-order dmy, mdy or ymd");
+        let ambiguous = invalid("is ambiguous, as its day and month could be either way round: give --date-order dmy, mdy or ymd");
         match readings[..] {
             [day] => Ok(day),
             _ => Err(if self.has_looked { ambiguous.fatal() } else { ambiguous }),

@@ -83,7 +83,7 @@ impl Reader {
                 None => Some(discover::folder_name(discover::folder_of(&parsed.path))),
             };
         }
-        if parsed.document.patient.is_none() && !self.options.keep_ids && !self.options.annotated_only {
+        if parsed.document.patient.is_none() && !(self.options.keep_ids || self.options.annotated_only || self.options.every_annotation_file) {
             let id = self.ids.claim(&parsed.document.id, |id| fingerprint(id));
             if id != parsed.document.id && !std::mem::replace(&mut self.has_renamed, true) {
                 let message = "a note that names no patient has an earlier one's id, so it gets a suffix such as -2, as \

@@ -16,19 +16,20 @@ static READINGS: LazyLock<[Table; 2]> = LazyLock::new(|| [Table::thyme(), Table:
 const MAX_LINKS: usize = 1_000_000;
 
 /// The temporal links taken so far, in each reading.
-pub(crate) struct Reasoner {
+pub struct Reasoner {
     /// What each label means, if it is temporal.
     meanings: Vec<Option<[LinkType; 2]>>,
     graphs: [Graph; 2],
 }
 
 impl Reasoner {
+    /// For links with these labels.
     pub fn new(labels: &[Label]) -> Self {
         let meaning = |label: &Label| Some([READINGS[0].get(&label.name)?, READINGS[1].get(&label.name)?]);
         Self { meanings: labels.iter().map(meaning).collect(), graphs: Default::default() }
     }
 
-    pub fn knows(&self, label: usize) -> bool {
+    pub(crate) fn knows(&self, label: usize) -> bool {
         self.meanings[label].is_some()
     }
 
@@ -41,6 +42,15 @@ impl Reasoner {
             self.graphs.iter_mut().zip(links).for_each(|(graph, link)| graph.push(link));
         }
         accepted
+    }
+
+    /// Takes every link, as its source, target and label. The error is the positions of some that contradict each other.
+    pub fn take_all(&mut self, links: impl Iterator<Item = (u32, u32, usize)>) -> Result<(), Vec<usize>> {
+        let temporal = Vec::from_iter(links.enumerate().filter_map(|(at, link)| Some((at, link, self.meanings[link.2]?))));
+        self.graphs = [0, 1].map(|reading| {
+            Graph::from_iter(temporal.iter().map(|&(_, (a, b, _), both)| Link::new(a as usize, both[reading], b as usize)))
+        });
+        self.graphs[0].contradictions().first().map_or(Ok(()), |cycle| Err(cycle.iter().map(|&at| temporal[at].0).collect()))
     }
 
     /// For each temporal link taken, in order, whether it is among the fewest that imply the rest.

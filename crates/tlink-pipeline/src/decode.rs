@@ -18,7 +18,7 @@ pub(crate) struct Scored {
 }
 
 impl Features {
-    /// The links that score at least `threshold`, with ids that no entity of the document has.
+    /// The links that score at least `threshold`, with ids that no annotation of the document has.
     ///
     /// Of [`Links::Predicted`], a higher threshold gives exactly those that reach it.
     pub(crate) fn links(
@@ -46,7 +46,7 @@ impl Features {
         }
         scored.sort_by_key(|link| link.candidate);
 
-        let taken: HashSet<&str> = document.entities.iter().map(|entity| entity.id.as_str()).collect();
+        let taken: HashSet<&str> = document.ids().collect();
         let ids = (1usize..).map(|number| format!("r{number}")).filter(|id| !taken.contains(id.as_str()));
         let entity = |mention: u32| &prepared.note.entity(document, mention).id;
         let scored = scored.into_iter().map(|link| (link.candidate, link.label, Some(link.score)));

@@ -2,56 +2,116 @@
 
 use std::collections::HashSet;
 
-use tlink_document::{Document, Entity, Span};
+use tlink_document::{Document, Entity, Properties, Span};
+use tlink_text::TokenSpan;
 
-use crate::{Features, Prepared};
+use crate::recipe::Layer;
+use crate::{Features, Prepared, Tag};
 
-/// The probability from which a token is in an entity. F1 is best at about half of itself (Lipton et al., 2014).
-const INSIDE: f32 = 0.4;
+/// One layer's share of each token's probabilities: outside, and then the beginning and the inside of each tag.
+struct Rows<'a> {
+    layer: &'a Layer,
+    tags: &'a [Tag],
+    all: &'a [f32],
+    width: usize,
+    column: usize,
+}
 
-impl Features {
-    /// Adds the entities that the tags show, but none that overlaps one of the document's mentions.
-    pub(crate) fn add_entities(&self, document: &mut Document, prepared: &Prepared, tags: &[f32]) {
-        let (tokens, sentences) = (prepared.note.tokens(), prepared.note.sentences());
-        let given = Vec::from_iter(prepared.marks(0..tokens.len()));
-        // Each with its type, and whether it is clear of those given.
-        let mut found: Vec<(Span, usize, bool)> = Vec::new();
-        for sentence in sentences {
-            let mut open = false;
+impl Rows<'_> {
+    fn of(&self, token: usize) -> &[f32] {
+        &self.all[token * self.width + self.column..][..1 + 2 * self.tags.len()]
+    }
+
+    /// The likeliest of the tags that `allowed` accepts, over all these tokens.
+    fn tag(&self, tokens: TokenSpan, allowed: impl Fn(&Tag) -> bool) -> usize {
+        let mass = |tag: usize| (tokens.begin..tokens.end).map(|at| self.of(at)[1 + 2 * tag] + self.of(at)[2 + 2 * tag]).sum();
+        likeliest(self.tags.iter().enumerate().map(|(place, tag)| if allowed(tag) { mass(place) } else { -1.0 }))
+    }
+
+    fn is_inside(&self, token: usize) -> bool {
+        1.0 - self.of(token)[0] >= self.layer.threshold as f32
+    }
+
+    /// The tokens of each entity. A name goes on through a word whose value of the layer's property looks different.
+    fn entities(&self, text: &str, prepared: &Prepared) -> Vec<TokenSpan> {
+        let mut found: Vec<TokenSpan> = Vec::new();
+        for sentence in prepared.note.sentences() {
+            let mut open = None;
             for at in sentence.begin..sentence.end {
-                let (row, token) = (&tags[at * self.tags()..][..self.tags()], tokens[at]);
-                if 1.0 - row[0] < INSIDE || token.text(&document.text).starts_with(char::is_whitespace) {
-                    open = false;
+                if !self.is_inside(at) || prepared.note.tokens()[at].text(text).starts_with(char::is_whitespace) {
+                    open = None;
                     continue;
                 }
-                let kind = likeliest(row[1..].chunks(2).map(|both| both[0] + both[1]));
+                let token = TokenSpan { begin: at, end: at + 1 };
+                let kind = &self.tags[self.tag(token, |_| true)].kind;
+                let pairs = self.of(at)[1..].chunks(2).zip(self.tags).filter(|(_, tag)| tag.kind == *kind);
+                let goes_on = pairs.map(|(both, _)| both[1] - both[0]).sum::<f32>() > 0.0;
                 match found.last_mut() {
-                    Some(last) if open && last.1 == kind && row[2 + 2 * kind] > row[1 + 2 * kind] => {
-                        (last.0.end, last.2) = (token.span.end, last.2 && given[at] == 0);
-                    }
-                    _ => found.push((token.span, kind, given[at] == 0)),
+                    Some(last) if open == Some(kind) && goes_on => last.end = token.end,
+                    _ => found.push(token),
                 }
-                open = true;
+                open = Some(kind);
             }
         }
-        let taken: HashSet<String> = document.entities.iter().map(|entity| entity.id.clone()).collect();
-        let ids = (1usize..).map(|number| format!("e{number}")).filter(|id| !taken.contains(id));
-        let entity =
-            |((span, kind, _), id): ((Span, usize, bool), _)| Entity::new(id, &self.schema.types[kind], [span]);
-        document.entities.extend(found.into_iter().filter(|entity| entity.2).zip(ids).map(entity));
+        found
+    }
+}
+
+impl Features {
+    fn rows<'a>(&'a self, all: &'a [f32]) -> impl Iterator<Item = Rows<'a>> {
+        let width = self.tags();
+        self.layers().iter().scan(0, move |next, (layer, tags)| {
+            let column = std::mem::replace(next, *next + 1 + 2 * tags.len());
+            Some(Rows { layer, tags, all, width, column })
+        })
+    }
+
+    /// Adds the entities that the tags show, but no mention that overlaps another.
+    pub(crate) fn add_entities(&self, document: &mut Document, prepared: &Prepared, tags: &[f32]) {
+        let tokens = prepared.note.tokens();
+        let mut is_taken = Vec::from_iter(prepared.marks(0..tokens.len()).map(|mark| mark > 0));
+        let mut found = Vec::new();
+        for rows in self.rows(tags) {
+            for own in rows.entities(&document.text, prepared) {
+                let Tag { kind, value } = &rows.tags[rows.tag(own, |_| true)];
+                if self.schema.types.contains(kind) {
+                    if is_taken[own.begin..own.end].contains(&true) {
+                        continue;
+                    }
+                    is_taken[own.begin..own.end].fill(true);
+                }
+                let span = Span::new(tokens[own.begin].span.begin, tokens[own.end - 1].span.end);
+                let mut entity = Entity::new("", kind, [span]);
+                entity.properties = Properties::from_iter(value.iter().map(|value| (&rows.layer.by, value)));
+                found.push(entity);
+            }
+        }
+        found.sort_by_key(Entity::extent);
+        let taken: HashSet<&str> = document.ids().collect();
+        let ids = (1usize..).map(|number| format!("e{number}")).filter(|id| !taken.contains(id.as_str()));
+        found.iter_mut().zip(ids).for_each(|(entity, id)| entity.id = id);
+        document.entities.extend(found);
     }
 
     /// Gives each entity the likeliest value of each property that it lacks.
-    pub(crate) fn add_properties(&self, document: &mut Document, prepared: &Prepared, probabilities: &[f32]) {
+    pub(crate) fn add_properties(&self, document: &mut Document, prepared: &Prepared, tags: &[f32], values: &[f32]) {
         let width: usize = self.schema.value_counts().iter().sum();
         for (index, entity) in document.entities.iter_mut().enumerate() {
             let Some(mention) = prepared.note.mention_of(index) else { continue };
-            let mut row = probabilities[mention as usize * width..].iter().copied();
+            let tokens = prepared.note.mentions()[mention as usize].tokens;
+            for rows in self.rows(tags).filter(|rows| !rows.layer.by.is_empty()) {
+                let (Layer { by, otherwise, .. }, is_own) = (rows.layer, |tag: &Tag| tag.kind == entity.kind);
+                if rows.tags.iter().any(is_own) && !entity.properties.states(by) {
+                    let is_seen = (tokens.begin..tokens.end).any(|at| rows.is_inside(at)) || otherwise.is_empty();
+                    let seen = rows.tags[rows.tag(tokens, is_own)].value.as_ref().filter(|_| is_seen);
+                    entity.properties.replace(by, seen.unwrap_or(otherwise));
+                }
+            }
+            let mut row = values[mention as usize * width..].iter().copied();
             for property in &self.schema.properties {
                 let value = likeliest(row.by_ref().take(property.values.len()));
-                if property.kind == entity.kind && entity.properties.get(&property.name).is_none_or(str::is_empty) {
-                    entity.properties.retain(|name, _| name != property.name);
-                    entity.properties.push(&property.name, &property.values[value]);
+                if property.kind == entity.kind && !entity.properties.states(&property.name) {
+                    entity.properties.replace(&property.name, &property.values[value]);
                 }
             }
         }

@@ -77,7 +77,8 @@ impl Error {
         Self::Damaged { path: path.into(), message: message.to_string() }
     }
 
-    pub(crate) fn document(document: &Document, message: impl Display) -> Self {
+    #[doc(hidden)]
+    pub fn document(document: &Document, message: impl Display) -> Self {
         Self::Document { id: document.id.clone(), message: message.to_string() }
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -15,7 +15,8 @@ use tlink_text::{Pieces, Vocabulary};
 
 use crate::{Device, Error, Features, Lexicon, Model, Recipe, Result, Schema};
 
-const FORMAT: u64 = 1;
+/// Format 2 adds layers and anchors. A model with neither is written in format 1.
+const FORMAT: u64 = 2;
 const DESCRIPTION: &str = "model.json";
 const WEIGHTS: &str = "weights.safetensors";
 const TOKENIZER: &str = "tokenizer.json";
@@ -39,6 +40,9 @@ struct Description {
 }
 
 impl Model {
+    /// The names of the files in a model's folder.
+    pub const FILES: [&str; 5] = [DESCRIPTION, WEIGHTS, TOKENIZER, RECIPE, CARD];
+
     /// Opens a model folder on the CPU.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
         Self::load_on(folder, Device::Cpu)
@@ -110,7 +114,8 @@ impl Model {
         let weights = serialize(weights.collect::<Result<Vec<_>>>()?)?;
         let (tokenizer, recipe) = (self.features.lexicon.to_json(), self.recipe().to_toml()?);
         let (schema, transformer) = (self.schema().clone(), self.features.lexicon.transformer().cloned());
-        let mut description = Description { format: FORMAT, sha256: BTreeMap::new(), schema, transformer };
+        let format = if schema.layers.is_empty() { 1 } else { FORMAT };
+        let mut description = Description { format, sha256: BTreeMap::new(), schema, transformer };
         for (name, bytes) in [(WEIGHTS, &weights[..]), (TOKENIZER, tokenizer.as_bytes()), (RECIPE, recipe.as_bytes())] {
             replace(&folder.join(name), bytes)?;
             description.sha256.insert(name.into(), checksum(bytes));
@@ -143,9 +148,12 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes a file that takes its name only when it is whole and on the disk.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let partial = path.with_added_extension("partial");
-    let written = File::create(&partial).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| drop(fs::remove_file(&partial)))
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.prefix(".tlink-").tempfile_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
+    file.write_all(bytes).and_then(|()| file.as_file().sync_all())?;
+    Ok(file.persist(path).map(drop)?)
 }
 
 fn checksum(bytes: &[u8]) -> String {

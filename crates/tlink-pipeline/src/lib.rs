@@ -19,10 +19,11 @@ pub use device::Device;
 pub use error::{Error, Result};
 pub use model::{Links, Model, Options};
 pub use recipe::Recipe;
-pub use schema::{Label, Property, Schema};
+pub use schema::{Label, Property, Schema, Tag};
 // What `tlink-train` shares with prediction. It is not a stable interface.
 #[doc(hidden)]
 pub use {
+    consistency::Reasoner,
     features::{AFFIXES, Features, Lexicon, Passage, Prepared, WORDS},
     folder::{hex, load_tensors, replace_file, save_tensors},
     model::consult,

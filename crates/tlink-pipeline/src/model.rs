@@ -1,5 +1,6 @@
 //! A trained model, and the one path by which it predicts.
 
+use std::collections::HashSet;
 use std::slice;
 
 use tlink_document::{Document, Relation};
@@ -48,16 +49,18 @@ impl Model {
         Self { features, network, card }
     }
 
-    /// Replaces the document's links and groups with the model's links, and fills in the properties that its entities
-    /// lack. Any entities that it finds come after those that are given, and overlap none of a type that it knows.
+    /// Gives the document the model's links in place of any with their labels, and fills in the properties that its
+    /// entities lack. Any entities that it finds come after those that are given, and overlap none of a type that it knows.
     pub fn annotate(&self, document: &mut Document, options: &Options) -> Result<()> {
+        let is_own = |link: &Relation| self.schema().labels.iter().any(|own| own.kind == link.kind && own.name == link.label);
+        let dropped = HashSet::<String>::from_iter(document.relations.extract_if(.., |link| is_own(link)).map(|link| link.id));
+        document.groups.iter_mut().for_each(|group| group.members.retain(|_, member| !dropped.contains(member)));
         let find = options.find_entities && self.finds_entities();
-        let (prepared, probabilities) = consult(&[self], slice::from_mut(document), find)?.swap_remove(0);
+        let (prepared, Probabilities { tags, properties, pairs }) = consult(&[self], slice::from_mut(document), find)?.swap_remove(0);
         let threshold = options.threshold.unwrap_or(self.threshold());
-        document.relations =
-            self.features.links(document, &prepared, &probabilities.pairs, threshold, options.links)?;
-        document.groups.clear();
-        self.features.add_properties(document, &prepared, &probabilities.properties);
+        let links = self.features.links(document, &prepared, &pairs, threshold, options.links)?;
+        document.relations.extend(links);
+        self.features.add_properties(document, &prepared, &tags, &properties);
         Ok(())
     }
 
@@ -69,6 +72,7 @@ impl Model {
     /// The same with another threshold. A lower one trades precision for recall.
     pub fn predict_above(&self, document: &Document, threshold: f64) -> Result<Vec<Relation>> {
         let mut annotated = document.clone();
+        annotated.relations.clear();
         self.annotate(&mut annotated, &Options { threshold: Some(threshold), ..Options::default() })?;
         Ok(annotated.relations)
     }
@@ -125,13 +129,14 @@ pub fn consult(models: &[&Model], documents: &mut [Document], find: bool) -> Res
     let add = |means: &mut [Probabilities], parts: Vec<Probabilities>| {
         means.iter_mut().zip(parts).for_each(|(mean, part)| mean.add(part, (models.len() as f32).recip()));
     };
-    if find {
+    // A layer's property is also wanted for the entities that are given.
+    if find || models[0].recipe().layers.iter().any(|layer| !layer.by.is_empty()) {
         for ((model, prepared), states) in models.iter().zip(&prepared).zip(&mut states) {
             let tags;
             (tags, *states) = Reading::new(model, prepared).tag()?;
             add(&mut means, tags);
         }
-        for ((document, prepared), mean) in documents.iter_mut().zip(&prepared[0]).zip(&means) {
+        for ((document, prepared), mean) in documents.iter_mut().zip(&prepared[0]).zip(&means).filter(|_| find) {
             models[0].features.add_entities(document, prepared, &mean.tags);
         }
     }

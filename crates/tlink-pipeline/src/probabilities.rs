@@ -86,7 +86,7 @@ impl<'a> Reading<'a> {
         let shards = map_shards(self, &mut order, network.device(), |_, _, batch| {
             let mut pass = Pass::predicting(network.parameters());
             let states = network.read(&mut pass, &batch)?;
-            Ok((softmax(&network.tags(&pass, &states)?, &[tags])?, keep.then_some(states)))
+            Ok((softmax(&network.tags(&pass, &states)?, &self.features.tag_groups())?, keep.then_some(states)))
         })?;
         let (rows, states): (Vec<_>, Vec<_>) = shards.into_iter().unzip();
         let (rows, mut all, mut at) = (rows.concat(), vec![Probabilities::default(); self.documents.len()], 0);

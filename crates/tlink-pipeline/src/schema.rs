@@ -17,6 +17,19 @@ pub struct Schema {
     /// The properties of entities that it predicts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub properties: Vec<Property>,
+    /// The tags of each of the recipe's layers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<Vec<Tag>>,
+}
+
+/// One sort of entity that a layer finds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Tag {
+    /// Its type, such as `EVENT`.
+    pub kind: String,
+    /// Its value of the property that is found with it, such as `drug`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
 }
 
 /// A property of one type of entity.

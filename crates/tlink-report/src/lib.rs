@@ -20,4 +20,4 @@ pub use results::{
 };
 pub use section::{Axis, Cell, Column, Plot, Point, Row, Section, Series, Table, Unit};
 pub use terminal::{section_text, summary_text};
-pub use timeline::{TIMELINE_TEXT_LIMIT, TooLarge, timeline_html};
+pub use timeline::{TooLarge, timeline_html};

@@ -80,13 +80,5 @@ impl Modifier {
     }
 }
 
-/// How to read a date in figures that could be read either way, such as `3/5/24`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DateOrder {
-    /// 5 March, as in the United States.
-    #[default]
-    MonthFirst,
-    /// 3 May, as in most other countries.
-    DayFirst,
-}
+pub use tlink_document::DateOrder;
+

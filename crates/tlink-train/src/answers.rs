@@ -1,5 +1,6 @@
 //! A document's annotations, as the probabilities that a network which reads passages should give.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use temporal_closure::{Closure, Link, Table};
@@ -7,23 +8,42 @@ use tlink_candidates::Candidate;
 use tlink_document::Document;
 use tlink_pipeline::{Features, Prepared, Probabilities};
 
+use tlink_text::TokenSpan;
+
+use crate::corpora::Teaching;
 use crate::scheme;
 
-pub(crate) fn of(features: &Features, document: &Document, prepared: &Prepared) -> Probabilities {
+pub(crate) fn of(features: &Features, document: &Document, prepared: &Prepared, teaching: &Teaching) -> Probabilities {
     Probabilities {
-        tags: tags(features, document, prepared),
+        tags: tags(features, document, prepared, teaching),
         properties: properties(features, document, prepared),
         pairs: pairs(features, document, prepared),
     }
 }
 
-fn tags(features: &Features, document: &Document, prepared: &Prepared) -> Vec<f32> {
+fn tags(features: &Features, document: &Document, prepared: &Prepared, teaching: &Teaching) -> Vec<f32> {
     let (width, tokens) = (features.tags(), prepared.note.tokens());
-    let mut rows = vec![0.0; tokens.len() * width];
-    for ((row, tag), token) in rows.chunks_mut(width.max(1)).zip(prepared.marks(0..tokens.len())).zip(tokens) {
-        if !document.ignored.iter().any(|region| region.overlaps(token.span)) {
-            row[tag as usize] = 1.0;
+    let (mut rows, mut column) = (vec![0.0; tokens.len() * width], 0);
+    for (layer, tags) in features.layers() {
+        let own = document.entities.iter().filter(|entity| layer.types.contains(&entity.kind) && !document.ignores(entity));
+        let mut placed = Vec::from_iter(own.filter_map(|entity| {
+            let value = entity.properties.stated(&layer.by).next();
+            let tag = tags.iter().position(|tag| tag.kind == entity.kind && tag.value.as_deref() == value);
+            Some((TokenSpan::covering(tokens, entity.extent()?)?, tag))
+        }));
+        // What is known overrides what is not, and an inner entity an outer one.
+        placed.sort_by_key(|&(own, tag)| (tag.is_some(), own.begin, Reverse(own.end), tag));
+        let mut classes = vec![Some(0); tokens.len()];
+        for (TokenSpan { begin, end }, tag) in placed {
+            classes[begin..end].fill(tag.map(|tag| 2 + 2 * tag));
+            classes[begin] = tag.map(|tag| 1 + 2 * tag);
         }
+        for ((row, class), token) in rows.chunks_mut(width).zip(classes).zip(tokens).filter(|_| teaching.has(&layer.name)) {
+            if let Some(class) = class.filter(|_| !document.ignored.iter().any(|region| region.overlaps(token.span))) {
+                row[column + class] = 1.0;
+            }
+        }
+        column += 1 + 2 * tags.len();
     }
     rows
 }

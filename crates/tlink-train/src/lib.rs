@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+mod anchors;
 mod answers;
+mod corpora;
 mod card;
 mod checkpoint;
 mod error;
@@ -26,6 +28,7 @@ mod vectors;
 mod workload;
 
 pub use checkpoint::checksum;
+pub use corpora::Corpora;
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use lessons::Lessons;

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use tlink_candidates::Note;
 use tlink_document::Document;
 use tlink_model::Network;
-use tlink_pipeline::{Features, Lexicon, Prepared, Probabilities, Recipe, Schema, WORDS};
+use tlink_pipeline::{Features, Lexicon, Prepared, Probabilities, Recipe, Schema, WORDS, recipe};
 use tlink_text::{Vocabulary, WordCounts, normalize};
 
+use crate::corpora::Teaching;
 use crate::passages::Answered;
 use crate::pretrained::Pretrained;
 use crate::scheme::{self, Coverage};
@@ -27,6 +28,7 @@ pub(crate) struct Material {
     pub network: Network,
     /// The annotated documents.
     pub prepared: Vec<Prepared>,
+    pub teaching: Vec<Teaching>,
     /// The class of each of their candidates.
     pub classes: Vec<Vec<u32>>,
     /// What to learn from each of them, if the recipe reads passages.
@@ -47,6 +49,7 @@ impl Material {
     pub fn new(
         mut recipe: Recipe,
         documents: &[Document],
+        teaching: Vec<Teaching>,
         unlabeled: &Unlabeled,
         lessons: Option<&Lessons>,
         device: &Device,
@@ -56,6 +59,9 @@ impl Material {
         if let Some(lessons) = lessons {
             let known = names(&lessons.schema);
             untaught = names(&schema).into_iter().filter(|name| !known.contains(name)).collect();
+            if recipe.layers.len() != lessons.schema.layers.len() {
+                return Err(Error::Teacher("the student's recipe must have its layers".into()));
+            }
             (schema, recipe.candidates) = (lessons.schema.clone(), lessons.candidates.clone());
         }
         let mut own = Unlabeled::default();
@@ -68,8 +74,14 @@ impl Material {
         let (features, network, corpus) = start(recipe, schema, texts, shared, device)?;
         let recipe = features.recipe();
 
-        let prepared = documents.par_iter().zip(notes).map(|(document, note)| features.prepare(document, note));
-        let prepared: Vec<Prepared> = prepared.collect::<Result<_, _>>()?;
+        let prepared = documents.par_iter().zip(notes).zip(&teaching).map(|((document, note), teaching)| {
+            let mut prepared = features.prepare(document, note)?;
+            if recipe.reads_passages() && !teaching.has(recipe::Corpus::LINKS) {
+                features.drop_candidates(&mut prepared);
+            }
+            Ok(prepared)
+        });
+        let prepared: Vec<Prepared> = prepared.collect::<Result<_>>()?;
         let labelled = documents.par_iter().zip(&prepared).map(|(document, Prepared { note, candidates, .. })| {
             let mut candidates = candidates.clone();
             if recipe.reads_passages() {
@@ -86,12 +98,12 @@ impl Material {
                 reach.candidates
             )));
         }
-        let answered = documents.par_iter().zip(&prepared).filter(|_| recipe.reads_passages());
-        let answers = answered.map(|(document, prepared)| answers::of(&features, document, prepared)).collect();
+        let answered = documents.par_iter().zip(&prepared).zip(&teaching).filter(|_| recipe.reads_passages());
+        let answers = answered.map(|((document, prepared), teaching)| answers::of(&features, document, prepared, teaching)).collect();
         let taught = lessons.map_or(Ok(Vec::new()), |lessons| lessons.documents(unlabeled))?;
         let taught = taught.into_par_iter().map(|lesson| prepare_lesson(&features, lesson)).collect::<Result<_>>()?;
         let (tokens, unnamed) = (own.tokens() + unlabeled.tokens(), own.unnamed() + unlabeled.unnamed());
-        Ok(Self { features, network, prepared, classes, answers, taught, untaught, reach, tokens, unnamed, corpus })
+        Ok(Self { features, network, prepared, teaching, classes, answers, taught, untaught, reach, tokens, unnamed, corpus })
     }
 
     /// What an epoch reads if the recipe reads passages: these annotated documents, and all that teachers labelled.
@@ -99,7 +111,7 @@ impl Material {
         let taught: usize = self.taught.iter().map(|(prepared, _)| prepared.passages.len()).sum();
         let annotated: usize = self.prepared.iter().map(|prepared| prepared.passages.len()).sum();
         let repeats = (taught / (ANNOTATED_SHARE * annotated).max(1)).clamp(1, MAX_REPEATS);
-        let annotated = documents.repeat(repeats).into_iter().map(|i| (&self.prepared[i], &self.answers[i]));
+        let annotated = documents.repeat(repeats).into_iter().filter(|&i| self.teaching[i].needs_reading()).flat_map(|i| std::iter::repeat_n(i, self.teaching[i].repeat)).map(|i| (&self.prepared[i], &self.answers[i]));
         annotated.chain(self.taught.iter().map(|(prepared, answers)| (prepared, answers)))
     }
 

@@ -81,7 +81,7 @@ impl<'a> Passages<'a> {
             let tags = (self.features.tags() > 0).then(|| network.tags(&pass, &states)).transpose()?;
             let linked = network.link(&mut pass, &batch, &states)?;
             let heads = [
-                (tags, answers.tags, vec![self.features.tags()], per_token),
+                (tags, answers.tags, self.features.tag_groups(), per_token),
                 (linked.properties, answers.properties, self.features.schema().value_counts(), per_mention),
                 (linked.pairs, answers.pairs, vec![network.architecture().classes], per_pair),
             ];

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use tlink_candidates::{Candidate, Note};
 use tlink_document::{Document, Relation};
 use tlink_eval::{Counts, Measure};
-use tlink_pipeline::recipe::TypePair;
-use tlink_pipeline::{Label, Property, Recipe, Schema};
+use tlink_pipeline::recipe::{Layer, TypePair};
+use tlink_pipeline::{Label, Property, Recipe, Schema, Tag};
 
 use crate::{Error, Reach, Result};
 
@@ -34,7 +34,7 @@ fn links<'a>(
         move |&index: &usize| task.entities.is_empty() || task.entities.contains(&document.entities[index].kind);
     let mention = move |id: &str| note.mention_of(indices.get(id).copied().filter(found)?);
     let wanted = move |link: &&Relation| {
-        (task.kind.is_empty() || link.kind == task.kind || task.other_kinds.contains(&link.kind))
+        recipe.learns_links_of(&link.kind)
             && task.labels.as_ref().is_none_or(|labels| labels.contains(&link.label))
     };
     document.relations.iter().filter(wanted).filter_map(move |link| {
@@ -92,6 +92,7 @@ pub(crate) fn learn(recipe: &mut Recipe, documents: &[Document], notes: &[Note])
     let mut schema = Schema::default();
     (schema.labels, schema.types) = (labels.collect(), types.into_iter().cloned().collect());
     schema.properties = properties(&given, &schema.types, documents)?;
+    schema.layers = given.layers.iter().map(|layer| tags(layer, documents)).collect::<Result<_>>()?;
 
     let names = |keep: fn(&&Label) -> bool| schema.labels.iter().filter(keep).map(|label| label.name.clone()).collect();
     recipe.task.labels.get_or_insert_with(|| names(|_| true));
@@ -99,6 +100,18 @@ pub(crate) fn learn(recipe: &mut Recipe, documents: &[Document], notes: &[Note])
     recipe.candidates.max_tokens.get_or_insert_with(|| covering(distances).min(MAX_REACH));
     recipe.candidates.max_sentences.get_or_insert_with(|| covering(boundaries));
     Ok(schema)
+}
+
+/// The tags that the documents give a layer.
+fn tags(layer: &Layer, documents: &[Document]) -> Result<Vec<Tag>> {
+    let own = documents.iter().flat_map(|document| &document.entities).filter(|own| layer.types.contains(&own.kind));
+    let tags = own.map(|own| Tag { kind: own.kind.clone(), value: own.properties.stated(&layer.by).next().map(String::from) });
+    let tags = BTreeSet::from_iter(tags.filter(|tag| tag.value.is_some() || layer.by.is_empty()));
+    if !(1..=MAX_VALUES).contains(&tags.len()) {
+        let (name, count) = (&layer.name, tags.len());
+        return Err(Error::NoLinks(format!("the layer {name:?} has {count} sorts of entity, and needs 1 to {MAX_VALUES}")));
+    }
+    Ok(tags.into_iter().collect())
 }
 
 /// The recipe's properties, for each type of entity that has them.

@@ -10,6 +10,7 @@ use tlink_pipeline::{Device, Model, Recipe};
 use tlink_text::Vocabulary;
 
 use crate::checkpoint::{Checkpoint, Fingerprint};
+use crate::corpora::Teaching;
 use crate::learner::Learner;
 use crate::learning::Learning;
 use crate::material::Material;
@@ -17,13 +18,14 @@ use crate::next_word::NextWord;
 use crate::schedule::Plan;
 use crate::skip_gram::{Corpus, Pretraining};
 use crate::stage::{Observer, Stage};
-use crate::{Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy};
+use crate::{Corpora, Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy};
 
 /// A training run, set up and then [run](Self::run).
 #[derive(Clone, Debug)]
 pub struct Training<'a> {
     recipe: Recipe,
     documents: &'a [Document],
+    corpora: Option<&'a Corpora>,
     dev: &'a [Document],
     unlabeled: Option<&'a Unlabeled>,
     teachers: Vec<&'a Model>,
@@ -47,7 +49,12 @@ impl<'a> Training<'a> {
     /// Training on these documents, on the CPU, with no checkpoints.
     pub fn new(recipe: Recipe, documents: &'a [Document]) -> Self {
         let (dev, unlabeled, teachers, lessons, device, checkpoints, embeddings) = Default::default();
-        Self { recipe, documents, dev, unlabeled, teachers, lessons, device, checkpoints, embeddings }
+        Self { recipe, documents, corpora: None, dev, unlabeled, teachers, lessons, device, checkpoints, embeddings }
+    }
+
+    /// The same on several corpora, each of which teaches only what it annotates.
+    pub fn on(recipe: Recipe, corpora: &'a Corpora) -> Self {
+        Self { corpora: Some(corpora), ..Self::new(recipe, corpora.documents()) }
     }
 
     /// Validates on these documents, whose text is not trained on. With none, some training documents are held out.
@@ -102,15 +109,18 @@ impl<'a> Training<'a> {
     /// Trains, and tells `observe` how it goes. If that returns `Break`, the result is [`Error::Stopped`].
     pub fn run_with(&self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
         self.recipe.check()?;
+        self.corpora.unwrap_or(&Corpora::default()).check(&self.recipe)?;
+        let teaching = self.corpora.map_or_else(|| vec![Teaching::ALL; self.documents.len()], |all| all.teaching.clone());
         let (device, none) = (self.device.open()?, Unlabeled::default());
         let unlabeled = self.unlabeled.unwrap_or(&none);
         let labelled = self.label(unlabeled, &mut observe)?;
         let lessons = labelled.as_ref().or(self.lessons);
-        let mut material = Material::new(self.recipe.clone(), self.documents, unlabeled, lessons, &device)?;
+        let mut material = Material::new(self.recipe.clone(), self.documents, teaching, unlabeled, lessons, &device)?;
 
-        let (mut recipe, count) = (material.features.recipe().clone(), self.documents.len());
+        let mut recipe = material.features.recipe().clone();
+        let count = material.teaching.iter().filter(|own| own.has(tlink_pipeline::recipe::Corpus::LINKS)).count();
         let plan = if recipe.reads_passages() {
-            let all = Vec::from_iter(0..count);
+            let all = Vec::from_iter(0..self.documents.len());
             let passages = material.answered(&all).map(|own| own.0.passages.len()).sum();
             Plan::for_passages(&mut recipe, count, passages, material.tokens)
         } else {
@@ -132,6 +142,7 @@ impl<'a> Training<'a> {
                 let toml = privacy::recipe_for_checksum(&recipe)?;
                 let given = (toml, &labelled, checksum(self.dev), features.lexicon().to_json());
                 let inputs = Fingerprint::default().json(&given);
+                let inputs = self.corpora.iter().fold(inputs, |inputs, corpora| inputs.json(&corpora.teaching));
                 let inputs = corpus.iter().fold(inputs, |inputs, corpus| corpus.fingerprint(inputs));
                 Some((folder, lessons.iter().fold(inputs, |inputs, lessons| lessons.fingerprint(inputs))))
             }

@@ -32,15 +32,17 @@ impl<'a> Validator<'a> {
         Ok(self.choose(&self.counts(weights)?))
     }
 
-    /// For each document, its counts at each threshold. A model that finds entities is not given them.
+    /// For each document, its counts at each threshold. A model that finds entities is not given them, unless
+    /// it has layers, whose spans need not be those that are linked.
     pub fn counts(&self, weights: &Parameters) -> Result<Vec<Vec<Counts>>> {
         let network = Network::new(self.features.architecture(), weights.clone())?;
         let model = Model::assemble(self.features.clone(), network, String::new());
         let (measure, mut options) = (scheme::measure(model.recipe()), Options::default());
-        (options.find_entities, options.threshold) = (model.finds_entities(), Some(self.thresholds()[0]));
+        (options.find_entities, options.threshold) = (model.finds_entities() && model.recipe().layers.is_empty(), Some(self.thresholds()[0]));
         let each = self.documents.par_iter().map(|&document| {
             let mut predicted = document.clone();
             predicted.entities.retain(|_| !options.find_entities);
+            predicted.relations.clear();
             model.annotate(&mut predicted, &options)?;
             let counts = self.thresholds().iter().map(|&threshold| {
                 predicted.relations.retain(|link| link.score.is_some_and(|score| f64::from(score) >= threshold));

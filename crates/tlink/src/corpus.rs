@@ -8,18 +8,29 @@ use tlink_formats::{Parsed, ReadOptions, Result};
 
 use crate::{ModelError, Recipe, Unlabeled};
 
-/// Every document in a file or a folder, in any format. Broken annotations are passed over, with a `tracing` warning.
+/// Every document of a corpus, in any format. Broken annotations are passed over, with a `tracing` warning, and so are
+/// bare notes that lie among annotated ones.
 pub fn read(path: impl AsRef<Path>) -> Result<Vec<Document>> {
-    stream(path.as_ref(), &ReadOptions::default())?.map(|parsed| Ok(parsed?.document)).collect()
+    read_with(path.as_ref(), &ReadOptions::corpus())
 }
 
-/// The same with options, one document at a time, each with its file and its findings.
+pub(crate) fn read_with(path: &Path, options: &ReadOptions) -> Result<Vec<Document>> {
+    stream(path, options)?.map(|parsed| Ok(parsed?.document)).collect()
+}
+
+/// Refuses a document that a program built, if a span lies outside its text, an id is repeated or a link has no entity.
+pub fn validate(document: &Document) -> crate::Result<()> {
+    let fault = tlink_formats::internal::fault(document, false);
+    fault.map_or(Ok(()), |fault| Err(crate::Error::data(format_args!("document {:?}: {fault}", document.id))))
+}
+
+/// The documents under a path, one document at a time, each with its file and its findings.
 pub fn stream(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item = Result<Parsed>> + Send + use<>> {
     let reader = tlink_formats::read(path, options)?;
     reader.findings().iter().for_each(|finding| tracing::warn!("{finding}"));
     Ok(reader.inspect(|parsed| {
         if let Ok(parsed) = parsed {
-            tracing::debug!("read {:?} from {}", parsed.document.id, parsed.path.display());
+            tracing::debug!("read {}", parsed.place());
             parsed.findings.iter().for_each(|finding| tracing::warn!("{finding}"));
         }
     }))
@@ -62,7 +73,13 @@ pub fn read_unlabeled(
     selection: &Selection,
     unlabeled: &mut Unlabeled,
 ) -> Result<usize> {
-    let notes = stream(path, options)?.map(|parsed| Ok(parsed?.document));
+    let notes = stream(path, options)?.filter_map(|parsed| match parsed {
+        Err(unread @ tlink_formats::Error::Unread { .. }) => {
+            tracing::warn!("{unread}; it was passed over");
+            None
+        }
+        parsed => Some(parsed.map(|parsed| parsed.document)),
+    });
     let selected =
         notes.filter(|note: &Result<Document>| note.as_ref().map_or(true, |note| selection.accepts(&note.text)));
     let (mut selected, before) = (selected.take(selection.limit.unwrap_or(usize::MAX)).fuse(), unlabeled.notes());
@@ -76,9 +93,9 @@ pub fn read_unlabeled(
 }
 
 /// The recipe that `tlink train` uses when none is named: `one-pass` if the corpus has TLINKs, or else `relations`.
-pub fn default_recipe(documents: &[Document]) -> Result<Recipe, ModelError> {
+pub fn default_recipe<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Result<Recipe, ModelError> {
     let temporal = Recipe::load("one-pass")?;
-    let mut links = documents.iter().flat_map(|document| &document.relations);
+    let mut links = documents.into_iter().flat_map(|document| &document.relations);
     if links.any(|link| link.kind == temporal.task.kind) { Ok(temporal) } else { Recipe::load("relations") }
 }
 

@@ -10,6 +10,9 @@ use tlink_time::DateOrder;
 
 use crate::guesses;
 
+/// The longest note in which events are sought: some 300,000 words. Memory grows with a note's length.
+const NOTE_BYTES: usize = 2 << 20;
+
 /// The ready-made English model, which is for non-commercial use.
 #[cfg(feature = "english")]
 pub fn english_model(device: tlink_pipeline::Device) -> Result<Model> {
@@ -36,7 +39,7 @@ pub struct Extractor {
     model: Option<Model>,
     terms: Terms,
     cues: Cues,
-    date_order: DateOrder,
+    date_order: Option<DateOrder>,
     date: Option<Date>,
     threshold: Option<f64>,
     links: Links,
@@ -52,7 +55,7 @@ impl Extractor {
             model,
             terms: Terms::default(),
             cues: Cues::english(),
-            date_order: DateOrder::default(),
+            date_order: None,
             date: None,
             threshold: None,
             links: Links::default(),
@@ -77,7 +80,7 @@ impl Extractor {
 
     /// How to read a date such as 3/5/24 in a note's text. The default is month first.
     pub fn date_order(self, date_order: DateOrder) -> Self {
-        Self { date_order, ..self }
+        Self { date_order: Some(date_order), ..self }
     }
 
     /// The date of any note that has none of its own.
@@ -105,13 +108,14 @@ impl Extractor {
     /// Any annotations that it had are dropped, though a `DOCTIME` gives its date. The error is
     /// [`Document`](crate::ModelError::Document) if the note is past one of the model's limits.
     pub fn extract(&self, mut document: Document) -> Result<Document> {
+        check_length(&document)?;
         self.set_date(&mut document);
         document.entities.clear();
         document.relations.clear();
         document.groups.clear();
         document.ignored.clear();
         self.terms.mark(&mut document);
-        tlink_time::mark(&mut document, self.date_order);
+        tlink_time::mark(&mut document, self.date_order.unwrap_or_default());
         let given = Given::new(&document);
         if let Some(model) = &self.model {
             // A file ends with a line break where a table's cell does not, and the model would read that.
@@ -155,6 +159,23 @@ impl Extractor {
         document
     }
 
+    /// Whether it has a way to find events in a raw note: terms, or a model that finds them.
+    pub fn finds_events(&self) -> bool {
+        !self.terms.is_empty() || self.model.as_ref().is_some_and(Model::finds_entities)
+    }
+
+    pub(crate) fn mentions_a_term(&self, note: &Document) -> Result<bool> {
+        check_length(note)?;
+        let mut bare = Document::new("", &note.text);
+        self.terms.mark(&mut bare);
+        Ok(!bare.entities.is_empty())
+    }
+
+    pub(crate) fn dated(&self, mut note: Document) -> Document {
+        self.set_date(&mut note);
+        note
+    }
+
     fn set_date(&self, document: &mut Document) {
         if document.date.is_none() {
             document.date = tlink_time::note_date(document).or(self.date).map(|date| date.to_string());
@@ -180,8 +201,15 @@ impl Extractor {
         for (place, defaults) in self.cues.defaults(document) {
             defaults.iter().for_each(|(name, value)| document.entities[place].properties.push(name, value));
         }
-        tlink_time::resolve(document, self.date_order);
+        tlink_time::resolve(document, self.date_order.unwrap_or_default());
     }
+}
+
+fn check_length(note: &Document) -> Result<()> {
+    if note.text.len() > NOTE_BYTES {
+        return Err(tlink_pipeline::Error::document(note, format_args!("the note is longer than the limit of {} MiB", NOTE_BYTES >> 20)));
+    }
+    Ok(())
 }
 
 /// The entities as they were before the model saw them, by id.

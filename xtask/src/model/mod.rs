@@ -1,8 +1,9 @@
 //! `cargo xtask model`: rebuilds and scores the ready-made English model.
 
-mod card;
+mod marks;
 mod material;
-mod scores;
+mod names;
+mod vaers;
 mod workshop;
 
 use std::fs;
@@ -13,7 +14,6 @@ use clap::{Args, ValueEnum};
 use tlink::{Device, Model, Recipe};
 
 use self::material::Material;
-use self::scores::Scores;
 use self::workshop::Workshop;
 
 const TEACHER: &str = "xtask/teacher.toml";
@@ -73,13 +73,8 @@ impl Rebuild {
         student.set_all(&self.set)?;
 
         let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs/model"));
-        let material = Material::read(self.data.clone(), &out, self.words, self.dev)?;
+        let material = Material::read(&self.data.clone().unwrap(), self.words)?;
         fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
-        if self.score_only {
-            let model = self.model.map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device))?;
-            return Scores::of(&model, &material.tests)?.publish(&out.join("scores.json"));
-        }
-
         let workshop = Workshop { out: &out, material: &material, teacher, device };
         if self.until == Some(Stage::Teachers) {
             return (1..=self.teachers).try_for_each(|seed| workshop.teacher(seed).map(drop));
@@ -89,14 +84,7 @@ impl Rebuild {
             return Ok(());
         }
         let (model, folder) = workshop.student(student, lessons.as_deref())?;
-        let scores = Scores::of(&model, &material.tests)?;
-        scores.publish(&folder.with_extension("json"))?;
-        let bytes = crate::saved::size(&folder)?;
-        tracing::info!("the student is {}, of {:.2} MB", folder.display(), bytes as f64 / 1e6);
-        if self.install {
-            let card = card::write(&model, &material, &workshop.teacher, self.teachers, &scores);
-            install(&model.with_card(card), &folder, &crate::root().join(INSTALLED))?;
-        }
+        tracing::info!("{}", folder.display());
         Ok(())
     }
 }

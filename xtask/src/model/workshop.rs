@@ -7,7 +7,6 @@ use tlink::train::{Lessons, checksum};
 use tlink::{Device, Model, Recipe, Reporter, Training};
 
 use super::material::Material;
-use super::scores::Scores;
 use crate::saved::{self, Settings};
 
 /// The last of a model's files to be written.
@@ -22,17 +21,12 @@ pub struct Workshop<'a> {
 }
 
 impl Workshop<'_> {
-    /// The teacher with this seed, trained and scored if it is not yet saved.
+    /// The teacher with this seed, trained if it is not yet saved.
     pub fn teacher(&self, seed: u64) -> Result<Model> {
         let mut recipe = self.teacher.clone();
         recipe.seed = seed;
         let folder = self.out.join(format!("teacher-{}-{seed}", self.key(&self.teacher, "")?));
-        let model = self.train(recipe, &folder, |training| training)?;
-        let scores = folder.with_extension("json");
-        if !scores.exists() {
-            Scores::of(&model, &self.material.tests)?.publish(&scores)?;
-        }
-        Ok(model)
+        self.train(recipe, &folder, None)
     }
 
     /// The file with the mean labels of so many teachers. If it is there, the teachers are not needed.
@@ -56,20 +50,11 @@ impl Workshop<'_> {
         let taught = lessons.map(saved::checksum_of_file).transpose()?.unwrap_or_default();
         let key = self.key(&recipe, &(taught + &self.material.unlabeled_checksum))?;
         let (folder, lessons) = (self.out.join(format!("student-{key}")), lessons.map(Lessons::read).transpose()?);
-        let model = self.train(recipe, &folder, |training| {
-            let training = training.unlabeled(&self.material.unlabeled).embeddings(self.out.join("embeddings"));
-            lessons.iter().fold(training, Training::lessons)
-        })?;
-        Ok((model, folder))
+        Ok((self.train(recipe, &folder, lessons.as_ref())?, folder))
     }
 
     /// Opens the model in `folder`, or trains it on the annotated documents and saves it there.
-    fn train<'t>(
-        &'t self,
-        recipe: Recipe,
-        folder: &Path,
-        adjust: impl FnOnce(Training<'t>) -> Training<'t>,
-    ) -> Result<Model> {
+    fn train(&self, recipe: Recipe, folder: &Path, lessons: Option<&Lessons>) -> Result<Model> {
         let work = self.work(folder);
         let _lock = saved::lock(&work)?;
         if folder.join(DESCRIPTION).exists() {
@@ -77,7 +62,12 @@ impl Workshop<'_> {
         }
         tracing::info!("training {}", folder.display());
         let mut reporter = Reporter::default();
-        let training = adjust(saved::resumable(recipe, &self.material.gold, self.device, &work));
+        let (corpora, is_student) = (self.material.corpora(&recipe), recipe.encoder.model.is_empty());
+        let mut training = Training::on(recipe, &corpora).device(self.device).checkpoints(&work);
+        if is_student {
+            training = training.unlabeled(&self.material.unlabeled).embeddings(self.out.join("embeddings"));
+        }
+        let training = lessons.into_iter().fold(training, Training::lessons);
         let trained = training.run_with(|progress| reporter.observe(progress))?;
         drop(reporter);
         trained.record.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
@@ -92,7 +82,7 @@ impl Workshop<'_> {
     }
 
     fn key(&self, recipe: &Recipe, more: &str) -> Result<String> {
-        let inputs = (Settings::of(recipe)?, checksum(&self.material.gold), more);
+        let inputs = (Settings::of(recipe)?, checksum(self.material.corpora(recipe).documents()), more);
         Ok(saved::checksum(&serde_json::to_vec(&inputs)?)[..12].into())
     }
 }

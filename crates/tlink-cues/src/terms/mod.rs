@@ -38,6 +38,10 @@ impl Terms {
         Ok(table::pairs(&file::read(path)?, path)?.into_iter().collect())
     }
 
+    /// x
+    pub fn parse(text: &str, path: &Path) -> Result<Self> { Ok(table::pairs(text, path)?.into_iter().collect()) }
+    /// x
+    pub fn is_empty(&self) -> bool { self.concepts.is_empty() }
     /// Makes each mention an `EVENT` with the property `Concept`.
     ///
     /// Of terms that overlap, the first and longest gives the span. `Concept` is repeated for each of their concepts,

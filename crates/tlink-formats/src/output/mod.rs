@@ -11,6 +11,12 @@ pub use self::partial::Partial;
 pub use self::whole::WholeFile;
 use crate::{Error, Result};
 
+/// For a process that is about to be killed: removes its unfinished files, and says which working folders stay.
+pub fn abandon_all() {
+    whole::remove_all();
+    partial::warn_of_all();
+}
+
 /// Whether `path` is standard input or output, a pipe or a device, which must be used as it is and only once.
 pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-") || (path.exists() && !path.is_file() && !path.is_dir())
@@ -56,7 +62,11 @@ fn resolved(path: &Path) -> Option<PathBuf> {
     let mut known = path.ancestors().filter_map(|start| Some((fs::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
     let (mut resolved, rest) = known.next()?;
     for name in rest {
-        if name == ".." { drop(resolved.pop()) } else { resolved.push(name) }
+        if name == ".." {
+resolved.pop();
+} else {
+resolved.push(name);
+}
     }
     Some(resolved)
 }

@@ -48,11 +48,6 @@ impl Partial {
         Ok(partial)
     }
 
-    /// Says which working folders would stay if the process ended now, as it does on Ctrl-C.
-    pub fn warn_of_all() {
-        HELD.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|folder| warn_of(folder));
-    }
-
     /// The working folder, where a run can leave what it needs in order to resume.
     pub fn folder(&self) -> &Path {
         &self.folder
@@ -113,6 +108,10 @@ impl Drop for Partial {
         }
         fs::remove_dir_all(&self.folder).ok();
     }
+}
+
+pub(super) fn warn_of_all() {
+    HELD.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|folder| warn_of(folder));
 }
 
 fn warn_of(folder: &Path) {

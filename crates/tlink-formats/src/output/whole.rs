@@ -3,11 +3,19 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::NamedTempFile;
 
 use crate::discover::folder_of;
 use crate::{Error, Result};
+
+/// The hidden files that this process has made.
+static STARTED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(super) fn remove_all() {
+    STARTED.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|path| _ = fs::remove_file(path));
+}
 
 /// A hidden file beside the output, which takes its name in [`finish`](Self::finish) and is removed if it is dropped.
 pub struct WholeFile {
@@ -30,6 +38,9 @@ impl WholeFile {
         let create = || {
             fs::create_dir_all(folder_of(&out))?;
             let file = builder.prefix(".tlink-").tempfile_in(folder_of(&out))?;
+            let mut started = STARTED.lock().unwrap_or_else(PoisonError::into_inner);
+            started.retain(|path| path.exists());
+            started.push(file.path().into());
             replaced.map_or(Ok(()), |mode| file.as_file().set_permissions(mode)).map(|()| file)
         };
         Ok(Self { file: { create }().map_err(Error::io(given))?, out, force })

@@ -9,6 +9,19 @@ use crate::Parameters;
 
 const TYPES: &str = "embeddings.token_type_embeddings.weight";
 
+/// DistilBERT's names for modules, with BERT's. It has no token types.
+const DISTILBERT: [(&str, &str); 9] = [
+    ("transformer.layer.", "encoder.layer."),
+    ("attention.q_lin", "attention.self.query"),
+    ("attention.k_lin", "attention.self.key"),
+    ("attention.v_lin", "attention.self.value"),
+    ("attention.out_lin", "attention.output.dense"),
+    ("sa_layer_norm", "attention.output.LayerNorm"),
+    ("ffn.lin1", "intermediate.dense"),
+    ("ffn.lin2", "output.dense"),
+    ("output_layer_norm", "output.LayerNorm"),
+];
+
 /// The modules of a checkpoint that make one of our matrices.
 enum Source {
     Table(&'static str, usize),
@@ -23,12 +36,13 @@ impl Transformer {
     /// Every piece is of the first token type, so that type's embedding is added to those of the positions.
     pub fn import(&self, tensors: HashMap<String, Tensor>, device: &Device) -> Result<Parameters> {
         let Sizes { width, positions, unused_positions, .. } = self.0;
+        let has_types = !tensors.keys().any(|name| name.contains(DISTILBERT[0].0));
         let mut checkpoint =
             Checkpoint(tensors.into_iter().map(|(name, tensor)| (usual_name(&name), tensor)).collect());
         let mut parameters = Parameters::default();
         for (name, source) in self.sources() {
             let mut matrix = checkpoint.matrix(&source, width)?;
-            if name == POSITIONS {
+            if name == POSITIONS && has_types {
                 let types = checkpoint.0.get(TYPES).and_then(|types| types.dims().first().copied()).unwrap_or(1);
                 let first_type = checkpoint.take(TYPES, &[types, width])?.narrow(0, 0, 1)?;
                 matrix = matrix.narrow(0, unused_positions, positions)?.broadcast_add(&first_type)?;
@@ -126,6 +140,7 @@ impl Checkpoint {
 
 /// Without the prefix of a model that has a head, and without TensorFlow's words for a norm's parts.
 fn usual_name(name: &str) -> String {
-    let name = ["bert.", "roberta."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let name = ["bert.", "distilbert.", "roberta."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let name = DISTILBERT.iter().fold(name.to_owned(), |name, (own, usual)| name.replace(own, usual));
     name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 }

@@ -24,18 +24,24 @@ pub(super) struct Sizes {
 #[derive(Deserialize)]
 struct Kind {
     model_type: Option<String>,
+    #[serde(alias = "activation")]
     hidden_act: Option<String>,
     position_embedding_type: Option<String>,
     is_decoder: Option<bool>,
 }
 
+/// The aliases are DistilBERT's.
 #[derive(Deserialize)]
 struct Config {
     vocab_size: usize,
     max_position_embeddings: usize,
+    #[serde(alias = "dim")]
     hidden_size: usize,
+    #[serde(alias = "hidden_dim")]
     intermediate_size: usize,
+    #[serde(alias = "n_heads")]
     num_attention_heads: usize,
+    #[serde(alias = "n_layers")]
     num_hidden_layers: usize,
     pad_token_id: Option<u16>,
     layer_norm_eps: Option<f32>,
@@ -49,7 +55,7 @@ impl Sizes {
         let json = json.trim_start_matches('\u{feff}');
         let kind: Kind = serde_json::from_str(json).map_err(|error| error.to_string())?;
         for (key, found, known) in [
-            ("model_type", &kind.model_type, &["bert", "roberta", "xlm-roberta", "camembert"][..]),
+            ("model_type", &kind.model_type, &["bert", "distilbert", "roberta", "xlm-roberta", "camembert"][..]),
             ("hidden_act", &kind.hidden_act, &["gelu"]),
             ("position_embedding_type", &kind.position_embedding_type, &["absolute"]),
         ] {
@@ -62,7 +68,7 @@ impl Sizes {
         }
         let config: Config = serde_json::from_str(json).map_err(|error| error.to_string())?;
         let unused_positions = match kind.model_type.as_deref() {
-            None | Some("bert") => 0,
+            None | Some("bert" | "distilbert") => 0,
             Some(_) => usize::from(config.pad_token_id.unwrap_or(1)) + 1,
         };
         Ok(Self {

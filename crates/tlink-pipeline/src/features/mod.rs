@@ -13,9 +13,9 @@ use tlink_text::{Pieces, Vocabulary};
 
 pub use self::passages::Passage;
 use self::tokens::{Column, TokenIds};
-use crate::recipe::Schedule;
+use crate::recipe::{Corpus, Layer, Schedule};
 use crate::rules::Rules;
-use crate::{Error, Recipe, Result, Schema, Scored};
+use crate::{Error, Recipe, Result, Schema, Scored, Tag};
 
 /// The name of the word table, which the skip-gram loss shares. Its rows are the vocabulary and then the marks.
 pub const WORDS: &str = "words";
@@ -30,6 +30,7 @@ pub struct Features {
     pub(crate) schema: Schema,
     pub(crate) lexicon: Lexicon,
     rules: Rules,
+    layers: Vec<(Layer, Vec<Tag>)>,
     columns: Vec<(Column, Table)>,
 }
 
@@ -86,7 +87,17 @@ impl Features {
     /// For a recipe whose `"auto"` candidate limits have been chosen.
     pub fn new(recipe: Recipe, schema: Schema, lexicon: Lexicon) -> Result<Self> {
         let columns = tokens::columns(&recipe, &schema, lexicon.vocabulary());
-        Ok(Self { rules: Rules::new(&recipe, &schema)?, recipe, schema, lexicon, columns })
+        let mut layers = Vec::from_iter(recipe.layers.iter().cloned().zip(schema.layers.iter().cloned()));
+        if layers.is_empty() && !recipe.task.entities.is_empty() {
+            let tags = schema.types.iter().map(|kind| Tag { kind: kind.clone(), value: None }).collect();
+            layers.push((Layer { name: Corpus::ENTITIES.into(), types: schema.types.clone(), ..Layer::default() }, tags));
+        }
+        Ok(Self { rules: Rules::new(&recipe, &schema)?, layers, recipe, schema, lexicon, columns })
+    }
+
+    /// The layers in which entities are found, each with its tags.
+    pub fn layers(&self) -> &[(Layer, Vec<Tag>)] {
+        &self.layers
     }
 
     /// The recipe.
@@ -163,6 +174,12 @@ impl Features {
             self.lay_out_windows(prepared);
         }
         Ok(())
+    }
+
+    /// Takes the candidates out of a document that reads in passages, when no link is to be learned from it.
+    pub fn drop_candidates(&self, prepared: &mut Prepared) {
+        prepared.candidates.clear();
+        self.lay_out_passages(prepared);
     }
 
     /// The batch of some examples, each given by its document and its index there.

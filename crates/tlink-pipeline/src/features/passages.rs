@@ -37,9 +37,14 @@ impl Features {
         heads
     }
 
-    /// The number of tags: outside any entity, and then the beginning and the inside of each type. 0 if none is found.
+    /// Each layer's columns: outside any entity, and then the beginning and the inside of each tag.
+    pub fn tag_groups(&self) -> Vec<usize> {
+        self.layers().iter().map(|(_, tags)| 1 + 2 * tags.len()).collect()
+    }
+
+    /// The number of those columns. 0 if no entity is found.
     pub fn tags(&self) -> usize {
-        if self.recipe.task.entities.is_empty() { 0 } else { 1 + 2 * self.schema.types.len() }
+        self.layers().iter().map(|(_, tags)| 1 + 2 * tags.len()).sum()
     }
 
     pub(super) fn lay_out_passages(&self, prepared: &mut Prepared) {

@@ -45,6 +45,7 @@ impl Recipe {
             return Err("skip_gram.weight must be 0 with input.fixed_words, since the loss could change nothing".into());
         }
         self.check_passages()?;
+        self.check_corpora()?;
         check_schedule("schedule", &self.schedule)?;
         check_schedule("large_corpus", &self.large_corpus)?;
         self.rules
@@ -65,6 +66,7 @@ impl Recipe {
         let for_passages = [
             ("task.entities", !task.entities.is_empty()),
             ("task.properties", !task.properties.is_empty()),
+            ("corpora", self.corpora.iter().any(|corpus| corpus.teaches.is_some() || corpus.repeat > 1)),
             ("task.inferred", task.inferred > 0.0),
             ("encoder.model", !encoder.model.is_empty()),
             ("encoder.layers", encoder.layers > 1),

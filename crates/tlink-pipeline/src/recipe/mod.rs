@@ -5,6 +5,7 @@
 
 mod auto;
 mod check;
+mod corpora;
 mod load;
 mod stored;
 
@@ -15,6 +16,7 @@ pub use tlink_candidates::Arguments;
 pub use tlink_eval::Scorer;
 pub use tlink_model::{Encoder, EncoderKind};
 
+pub use self::corpora::{Corpus, Layer};
 pub use crate::rules::{Rule, RuleSource};
 
 /// Declares a table of a recipe, with each key's default beside it.
@@ -66,6 +68,12 @@ table! {
         large_corpus: Schedule = Schedule::default(),
         /// Patterns that give a link whatever the network says.
         rules: Vec<Rule> = Vec::new(),
+        /// The layers in which entities are found. With none, there is one for all of `task.entities`.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        layers: Vec<Layer> = Vec::new(),
+        /// How each of several corpora is read.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        corpora: Vec<Corpus> = Vec::new(),
     }
 }
 
@@ -241,6 +249,11 @@ impl Recipe {
     /// Whether the network reads passages, and not a window for each pair.
     pub fn reads_passages(&self) -> bool {
         self.window.passage > 0
+    }
+
+    /// Whether it learns the links of this family.
+    pub fn learns_links_of(&self, kind: &str) -> bool {
+        self.task.kind.is_empty() || self.task.kind == kind || self.task.other_kinds.iter().any(|other| other == kind)
     }
 }
 

@@ -12,8 +12,7 @@ mod wording;
 
 use tlink_document::Document;
 
-/// The most text that one timeline page holds, in bytes. A reader can stop once it has more than this.
-pub const TIMELINE_TEXT_LIMIT: usize = 25_000_000;
+const TEXT_LIMIT: usize = 25_000_000;
 const NOTE_LIMIT: usize = 20_000;
 const ANNOTATION_LIMIT: usize = 1_000_000;
 
@@ -32,16 +31,29 @@ pub struct TooLarge {
 /// `srcdoc` of a frame that allows scripts.
 ///
 /// # Errors
-/// If there are more than 20,000 documents, a million entities and links, or [`TIMELINE_TEXT_LIMIT`] bytes of text.
+/// If there are more than 20,000 documents, a million entities and links, or 25 MB of text.
 pub fn timeline_html(documents: &[Document]) -> Result<String, TooLarge> {
-    let total = |size: fn(&Document) -> usize| documents.iter().map(size).sum::<usize>();
-    let sizes = [
-        ("notes", documents.len(), NOTE_LIMIT),
-        ("bytes of text", total(|document| document.text.len()), TIMELINE_TEXT_LIMIT),
-        ("entities and links", total(|document| document.entities.len() + document.relations.len()), ANNOTATION_LIMIT),
-    ];
-    match sizes.into_iter().find(|(_, size, limit)| size > limit) {
-        Some((what, _, limit)) => Err(TooLarge { what, limit }),
-        None => Ok(page::render(patient::patients(documents))),
+    TooLarge::check(documents).map(|()| page::render(patient::patients(documents)))
+}
+
+impl TooLarge {
+    /// Refuses documents as soon as they are past a limit.
+    pub fn check(documents: impl IntoIterator<Item = impl std::borrow::Borrow<Document>>) -> Result<(), Self> {
+        let (mut bytes, mut annotations) = (0, 0);
+        documents.into_iter().zip(1..).try_for_each(|(document, notes)| {
+            let Document { text, entities, relations, .. } = document.borrow();
+            (bytes, annotations) = (bytes + text.len(), annotations + entities.len() + relations.len());
+            Self::check_totals(notes, bytes, annotations)
+        })
+    }
+
+    /// The same for so many notes, bytes of text, and entities and links.
+    pub fn check_totals(notes: usize, bytes: usize, annotations: usize) -> Result<(), Self> {
+        let sizes = [
+            ("notes", notes, NOTE_LIMIT),
+            ("bytes of text", bytes, TEXT_LIMIT),
+            ("entities and links", annotations, ANNOTATION_LIMIT),
+        ];
+        sizes.into_iter().find(|(_, size, limit)| size > limit).map_or(Ok(()), |(what, _, limit)| Err(Self { what, limit }))
     }
 }

@@ -34,7 +34,7 @@ fn month_day(month: u32, day: u32) -> Option<Pattern> {
 fn ordered(c: Cursor, first: u32, second: u32) -> Option<Pattern> {
     let (month_first, day_first) = (month_day(first, second), month_day(second, first));
     match c.attempt.order {
-        DateOrder::MonthFirst => month_first.or(day_first),
+        DateOrder::MonthFirst | DateOrder::YearFirst => month_first.or(day_first),
         DateOrder::DayFirst => day_first.or(month_first),
     }
 }

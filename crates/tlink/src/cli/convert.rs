@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tlink::formats::Format;
 
 use super::Outcome;
-use super::input::{self, Input};
-use super::output::Output;
+use super::input::Input;
+use super::output::Writing;
 
 /// Convert notes and their annotations to another format
 #[derive(Args)]
@@ -21,8 +23,14 @@ pub struct Convert {
     /// Convert annotations that have no text, to anafora or jsonl
     #[arg(long)]
     allow_missing_text: bool,
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = writable(), help_heading = "Writing")]
+    to: Format,
+    /// A folder; for jsonl a file, gzipped if it ends in .gz, or - for standard output
+    #[arg(short, long = "output", visible_alias = "out", value_name = "OUT", help_heading = "Writing")]
+    out: PathBuf,
     #[command(flatten)]
-    output: Output,
+    writing: Writing,
     #[command(flatten)]
     input: Input,
 }
@@ -31,12 +39,11 @@ impl Convert {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let mut options = self.input.options();
         options.allow_missing_text = self.allow_missing_text;
-        let documents = input::documents(&self.path, &options)?;
-        let mut writer = self.output.create("gold")?;
-        for document in documents {
-            writer.write(&document?)?;
-        }
-        self.output.finish(writer)?;
-        Ok(Outcome::Done)
+        let writing = self.writing.options(self.to == Format::Anafora, "gold")?;
+        Ok(tlink::bulk::convert(&self.path, &options, &self.out, self.to, &writing)?.into())
     }
+}
+
+fn writable() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::WRITABLE.iter().map(|format| format.name())).try_map(|name| name.parse())
 }

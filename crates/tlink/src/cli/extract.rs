@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
 use clap::Args;
 
 use super::annotator::{Annotator, Finding};
-use super::bulk::{Notes, check_length};
 use super::input::Input;
-use super::results::Results;
-use super::{Global, Outcome, Usage};
+use super::output::Results;
+use super::progress::Bar;
+use super::{Global, Outcome};
 
 /// Find the events, times and links in raw notes
 #[derive(Args)]
@@ -37,19 +36,8 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(self, global: &Global) -> anyhow::Result<Outcome> {
-        self.results.format()?;
-        let loaded = self.annotator.load(&self.finding, &self.input, global)?;
-        if let Some(why) = loaded.cannot_find_events(&self.finding) {
-            bail!(Usage(why.into()));
-        }
-        let mut options = self.input.options();
-        options.refuse_bad_dates = true;
-        let reader = tlink_formats::read(&self.path, &options)?;
-        let notes = Notes { path: &self.path, reader, strict: false, need_dates: true };
-        let tally = self.results.write(notes, &loaded, "extract", |extractor, note| {
-            check_length(&note)?;
-            Ok(extractor.extract(note)?)
-        })?;
-        Ok(tally.outcome())
+        let (mut job, output) = self.results.job(&self.path)?;
+        self.annotator.configure(&mut job, self.finding, &self.input, global)?;
+        Ok(job.extract(&output, &mut Bar::default())?.into())
     }
 }

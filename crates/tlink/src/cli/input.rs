@@ -1,10 +1,9 @@
 //! The flags that say how to read documents.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use tlink_document::Document;
-use tlink_formats::{Counting, DateOrder, Encoding, Format, ReadOptions, Regex, Result};
+use tlink_formats::{Counting, DateOrder, Encoding, Format, Quoting, ReadOptions, Regex};
 
 /// How to read a PATH. `-x` and `-t` are spelt as in anaforatools.
 #[derive(Args, Clone)]
@@ -26,22 +25,28 @@ pub struct Input {
     /// [default: code points, unless a file clearly shows otherwise]
     #[arg(long, value_name = "HOW")]
     pub offsets: Option<Counting>,
-    /// The column of a table that holds the note
+    /// The column of a table, or the key of JSON, that holds the note
     #[arg(long, value_name = "NAME")]
     pub text_column: Option<String>,
     /// The column that holds the note's id
     #[arg(long, value_name = "NAME")]
     pub id_column: Option<String>,
-    /// The column that holds the note's date
+    /// The column that holds the note's date, or none
     #[arg(long, value_name = "NAME")]
     pub date_column: Option<String>,
-    /// The column that holds the patient's id
+    /// The column that holds the patient's id, or none
     #[arg(long, value_name = "NAME")]
     pub patient_column: Option<String>,
+    /// Take the patient of a note that names none from its folder, the one just below PATH
+    #[arg(long)]
+    pub patient_from_folder: bool,
+    /// What a quotation mark means in a table: csv ("" within quotes), backslash (\", as Spark and MySQL write) or none
+    #[arg(long, value_name = "HOW")]
+    pub quoting: Option<Quoting>,
     /// Read only the rows with this value, as in "CATEGORY=Discharge summary"; may be repeated
     #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = condition)]
     pub row_conditions: Vec<(String, String)>,
-    /// How to read a date such as 01/02/2024: dmy, mdy or ymd [default within a note's text: mdy]
+    /// How to read a date such as 01/02/2024: dmy, mdy or ymd [default: as the note and its table show]
     #[arg(long, value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
 }
@@ -60,14 +65,10 @@ impl Input {
         options.columns.date = self.date_column.clone();
         options.columns.patient = self.patient_column.clone();
         options.row_conditions = self.row_conditions.clone();
+        (options.quoting, options.patient_from_folder) = (self.quoting, self.patient_from_folder);
         options.date_order = self.date_order;
         options
     }
-}
-
-/// Streams the documents under `path`, and prints their findings as warnings.
-pub fn documents(path: &Path, options: &ReadOptions) -> Result<impl Iterator<Item = Result<Document>> + Send + use<>> {
-    Ok(tlink::stream(path, options)?.map(|parsed| Ok(parsed?.document)))
 }
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {

@@ -1,7 +1,6 @@
 //! The command line: the flags that every command takes, and which command to run.
 
 mod annotator;
-mod bulk;
 mod check;
 mod completions;
 mod convert;
@@ -11,9 +10,7 @@ mod input;
 mod log;
 mod output;
 mod predict;
-mod readable;
-mod results;
-mod table;
+mod progress;
 mod timeline;
 mod train;
 
@@ -73,10 +70,11 @@ pub(crate) enum Outcome {
     PassedOver,
 }
 
-/// An error in the command line that clap cannot see. Exit 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Usage(pub String);
+impl From<tlink::bulk::Tally> for Outcome {
+    fn from(tally: tlink::bulk::Tally) -> Self {
+        if tally.passed_over == 0 { Self::Done } else { Self::PassedOver }
+    }
+}
 
 /// Runs the command in `arguments`, of which the first is the program's name, and gives its exit code.
 ///
@@ -97,7 +95,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
         Err(error) if error.chain().any(is_closed_pipe) => 0,
         Err(error) => {
             tracing::error!("{error:#}");
-            if error.is::<Usage>() { 2 } else { 1 }
+            if matches!(error.downcast_ref(), Some(tlink::Error::Usage(_))) { 2 } else { 1 }
         }
     }
 }
@@ -105,11 +103,27 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
     let kind = error.downcast_ref().map(io::Error::kind);
     let kind = kind.or_else(|| error.downcast_ref().and_then(serde_json::Error::io_error_kind));
-    kind == Some(io::ErrorKind::BrokenPipe) || error.downcast_ref().is_some_and(tlink_formats::Error::is_broken_pipe)
+    kind.or_else(|| error.downcast_ref().and_then(tlink::Error::io_kind)) == Some(io::ErrorKind::BrokenPipe)
+}
+
+/// On Ctrl-C or `kill`, says what is left behind before the process ends.
+#[cfg(unix)]
+fn watch_signals() -> io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            tlink_formats::output::abandon_all();
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    });
+    Ok(())
 }
 
 fn run(Cli { command, global }: Cli) -> anyhow::Result<Outcome> {
     log::start(&global);
+    #[cfg(unix)]
+    watch_signals()?;
     if let Some(threads) = global.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

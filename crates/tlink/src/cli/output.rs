@@ -3,25 +3,35 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tlink_formats::internal::is_zipped;
-use tlink_formats::{Format, WriteOptions, Writer};
+use tlink::bulk::{Job, Output, To};
+use tlink::formats::WriteOptions;
+use tlink::{Error, Result};
 
-use super::Usage;
-use super::bulk::count;
-
-/// Where documents go.
+/// Where annotated notes go.
 #[derive(Args)]
 #[command(next_help_heading = "Writing")]
-pub struct Output {
-    /// The format to write
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = writable())]
-    pub to: Format,
-    /// A folder; for jsonl a file, gzipped if it ends in .gz, or - for standard output
+pub struct Results {
+    /// The format to write [default: by OUT's extension; with no OUT, text on a terminal and otherwise jsonl]
+    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
+    to: Option<To>,
+    /// A file, gzipped if it ends in .gz, or a folder for anafora, brat and xmi [default: standard output]
     #[arg(short, long = "output", visible_alias = "out", value_name = "OUT")]
-    pub out: PathBuf,
+    out: Option<PathBuf>,
+    /// Give each event's sentence, in csv and text
+    #[arg(long)]
+    show_text: bool,
     #[command(flatten)]
     writing: Writing,
+}
+
+impl Results {
+    /// A job that writes the notes at `path` as the flags say.
+    pub fn job(&self, path: &Path) -> Result<(Job, Output)> {
+        let (mut job, mut output) = (Job::new(path, self.out.as_deref().unwrap_or(Path::new("-"))), Output::default());
+        (output.to, output.show_text) = (self.to, self.show_text);
+        job.writing = self.writing.options(output.form(&job.out)? == To::Anafora, &job.writing.annotator)?;
+        Ok((job, output))
+    }
 }
 
 /// How documents are written.
@@ -30,7 +40,7 @@ pub struct Output {
 pub struct Writing {
     /// Replace files that exist
     #[arg(long)]
-    pub force: bool,
+    force: bool,
     /// The annotator in Anafora's file names and ids [default: gold from convert, system from a model]
     #[arg(long, value_name = "NAME", value_parser = annotator)]
     annotator: Option<String>,
@@ -41,51 +51,15 @@ pub struct Writing {
 
 impl Writing {
     /// The flags as the library takes them. Anafora files are named for `annotator` unless the user named another.
-    pub fn options(&self, annotator: &str) -> WriteOptions {
+    pub fn options(&self, is_anafora: bool, annotator: &str) -> Result<WriteOptions> {
+        if !is_anafora && (self.annotator.is_some() || self.write_utf16) {
+            return Err(Error::Usage("--annotator and --write-utf16 take effect only with --to anafora".into()));
+        }
         let mut options = WriteOptions::default();
-        options.force = self.force;
-        options.utf16 = self.write_utf16;
+        (options.force, options.utf16) = (self.force, self.write_utf16);
         options.annotator = self.annotator.as_deref().unwrap_or(annotator).into();
-        options
+        Ok(options)
     }
-}
-
-impl Output {
-    /// Starts the output.
-    pub fn create(&self, annotator: &str) -> anyhow::Result<Writer> {
-        if self.to != Format::Jsonl {
-            refuse_standard_output(&self.out, self.to)?;
-        }
-        Ok(Writer::create(&self.out, self.to, &self.writing.options(annotator))?)
-    }
-
-    /// Completes the output, and says what it holds and what the format could not.
-    pub fn finish(&self, writer: Writer) -> anyhow::Result<()> {
-        let written = writer.finish()?;
-        written.losses.iter().for_each(|loss| tracing::warn!("{loss}"));
-        if self.out != Path::new("-") {
-            tracing::info!("wrote {} to {}", count(written.documents, "document"), self.out.display());
-        }
-        Ok(())
-    }
-}
-
-/// For a format that is written to a folder.
-pub fn refuse_standard_output(out: &Path, format: Format) -> Result<(), Usage> {
-    if out == Path::new("-") {
-        return Err(Usage(format!("{format} is written to a folder, so -o cannot be - or left out")));
-    }
-    Ok(())
-}
-
-/// A name's extension in lower case, before any `.gz`.
-pub fn extension(path: &Path) -> String {
-    let name = if is_zipped(path) { path.with_extension("") } else { path.into() };
-    name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn writable() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::WRITABLE.iter().map(|format| format.name())).try_map(|name| name.parse())
 }
 
 fn annotator(name: &str) -> Result<String, &'static str> {

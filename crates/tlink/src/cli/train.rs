@@ -1,17 +1,13 @@
 //! `tlink train`.
 
-mod destination;
-
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::Args;
-use tlink::formats::ReadOptions;
-use tlink::{Document, Model, Recipe, Reporter, Selection, Trained, Training, Unlabeled};
+use tlink::train::{Corpus, Job};
+use tlink::{Recipe, Reporter, Selection, Trained};
 
-use self::destination::Destination;
-use super::input::{self, Input};
-use super::{Global, Outcome, Usage};
+use super::input::Input;
+use super::{Global, Outcome};
 
 /// Train a model on annotated notes
 #[derive(Args)]
@@ -25,8 +21,9 @@ Examples:
   tlink train notes/ --teacher teacher --unlabeled archive.csv -o student
   tlink train notes/ --unlabeled discharge.csv.gz --mentioning colon,cancer --mentions 2 --first 500 -o model")]
 pub struct Train {
-    /// The annotated notes: a file or a folder
-    path: PathBuf,
+    /// The annotated notes: a file or a folder. Of several corpora, NAME=PATH gives one its name in the recipe
+    #[arg(value_name = "PATH", required = true)]
+    corpora: Vec<PathBuf>,
     /// The folder for the model
     #[arg(short, long = "output", visible_alias = "out", value_name = "MODEL")]
     out: PathBuf,
@@ -72,53 +69,22 @@ struct UnlabeledFlags {
 
 impl Train {
     pub fn run(self, global: &Global) -> anyhow::Result<Outcome> {
-        let destination = Destination::new(&self.out, self.force)?;
-        global.device.open()?;
-        let teachers = self.unlabeled.teachers.iter().map(|folder| Model::load_on(folder, global.device));
-        let teachers = teachers.collect::<Result<Vec<_>, _>>()?;
-        let student = (!teachers.is_empty()).then(|| PathBuf::from("end-to-end"));
-        let named = self.recipe.as_ref().or(student.as_ref()).map(Recipe::load).transpose()?;
-
-        let options = self.input.options();
-        let read = |path: &PathBuf| input::documents(path, &options)?.collect::<Result<Vec<Document>, _>>();
-        let (documents, dev) = (read(&self.path)?, self.dev.as_ref().map(read).transpose()?.unwrap_or_default());
-        let mut recipe = named.map_or_else(|| tlink::default_recipe(&documents), Ok)?;
-        recipe.set_all(&self.settings).map_err(|error| Usage(error.to_string()))?;
-        recipe.seed = self.seed.map_or(recipe.seed, u64::from);
-        let unlabeled = self.unlabeled.read(options)?;
-
-        let training = Training::new(recipe, &documents).dev(&dev).unlabeled(&unlabeled).device(global.device);
-        let training = teachers.iter().fold(training, Training::teacher);
+        let UnlabeledFlags { paths, teachers, mentioning, mentions, first } = self.unlabeled;
+        let selection = mentioning.iter().fold(Selection::default(), |selection, term| selection.mentioning(term, mentions));
+        let mut job = Job::default();
+        (job.corpora, job.dev) = (self.corpora.into_iter().map(Corpus::Path).collect(), self.dev.map(Corpus::Path));
+        (job.recipe, job.settings, job.seed) = (self.recipe, self.settings, self.seed);
+        (job.unlabeled, job.teachers, job.selection) = (paths, teachers, selection.first(first.unwrap_or(usize::MAX)));
+        (job.reading, job.device, job.out, job.force) = (self.input.options(), global.device, self.out.clone(), self.force);
         let mut reporter = Reporter::default();
-        let trained = training.checkpoints(&destination.partial).run_with(move |progress| reporter.observe(progress));
-        let trained = trained.with_context(|| format!("cannot train on {}", self.path.display()))?;
-        destination.finish(&trained)?;
+        let Trained { model, record, .. } = job.run(move |progress| reporter.observe(progress))?;
 
-        let Trained { model, record, .. } = trained;
         record.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        tracing::info!("{}", record.contents());
         let f1 = 100.0 * record.validation().map_or(0.0, |validation| validation.counts.f1());
         let (epoch, threshold, out) = (record.best_epoch, model.threshold(), self.out.display());
         tracing::info!("wrote {out}: epoch {epoch}, threshold {threshold}, validation F1 {f1:.1}");
         Ok(Outcome::Done)
-    }
-}
-
-impl UnlabeledFlags {
-    fn read(&self, mut options: ReadOptions) -> anyhow::Result<Unlabeled> {
-        // These two describe the annotated notes. An archive's format is seldom the same.
-        (options.format, options.text_dir) = (None, None);
-        let selection = self
-            .mentioning
-            .iter()
-            .fold(Selection::default(), |selection, term| selection.mentioning(term, self.mentions));
-        let (selection, mut unlabeled) = (selection.first(self.first.unwrap_or(usize::MAX)), Unlabeled::default());
-        for path in &self.paths {
-            match tlink::read_unlabeled(path, &options, &selection, &mut unlabeled)? {
-                0 => tracing::warn!("{}: no unlabelled note was selected", path.display()),
-                notes => tracing::info!("{}: {notes} unlabelled notes", path.display()),
-            }
-        }
-        Ok(unlabeled)
     }
 }
 

@@ -57,7 +57,7 @@ pub struct Options {
 pub fn evaluate(options: &Options, mistakes: &mut impl Write) -> Result<Report> {
     let mut reading = options.reading.clone();
     reading.allow_missing_text = true;
-    reading.annotated_only = false;
+    (reading.annotated_only, reading.keep_ids) = (false, true);
     if options.study.is_wanted() {
         return Ok(Report(Form::ByLabel(Box::new(study::run(options, &reading)?))));
     }

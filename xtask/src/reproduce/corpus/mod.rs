@@ -1,7 +1,7 @@
 //! The corpora, each in its publisher's layout.
 
 pub mod e3c;
-mod fetch;
+pub mod fetch;
 mod scienceie;
 #[cfg(test)]
 mod tests;
@@ -161,7 +161,7 @@ fn sample(data: &Path) -> Result<Parts> {
 
 /// The documents of one format in a folder.
 fn read_as(format: Format, folder: &Path) -> Result<Vec<Document>> {
-    let mut options = ReadOptions::default();
+    let mut options = ReadOptions::corpus();
     options.format = Some(format);
     tlink::stream(folder, &options)?.map(|parsed| Ok(parsed?.document)).collect()
 }

@@ -72,7 +72,7 @@ pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Pa
 
 /// Reads the clinic notes' temporal annotations. The few pathology notes that have such a file have almost no links.
 pub fn options() -> ReadOptions {
-    let mut options = ReadOptions::default();
+    let mut options = ReadOptions::corpus();
     options.format = Some(Format::Anafora);
     options.xml_name_regex = Some(Regex::new(r"(?i)_clinic_.*\.Temporal-Relation\.gold\.").expect("it is valid"));
     options.allow_missing_text = true;
@@ -110,7 +110,7 @@ fn unannotated_sections(text: &str) -> Vec<Span> {
 /// Adds the discharge summaries that the paper would choose, and returns their number.
 pub fn read_mimic(file: &Path, unlabeled: &mut Unlabeled) -> Result<usize> {
     let with = |column: &str, value: &str| {
-        let mut options = ReadOptions::default();
+        let mut options = ReadOptions::corpus();
         options.format = Some(Format::Csv);
         options.row_conditions = vec![(column.into(), value.into())];
         options

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use tlink::{Document, Entity, EventRow, Span};
 use tlink_document::TextIndex;
+
+use crate::{Document, Entity, EventRow, Span};
 
 /// The characters shown on each side of an event.
 const CONTEXT: usize = 28;
@@ -20,8 +21,7 @@ const GROUPS: [(&str, &str, &str); 5] = [
 ];
 
 /// The events in groups, each with when it was and the words round it, or its whole sentence. Then the times.
-pub fn readable(note: &Document, whole_sentences: bool) -> String {
-    let mut events = if whole_sentences { tlink::events_with_sentences(note) } else { tlink::events(note) };
+pub fn readable(note: &Document, mut events: Vec<EventRow>) -> String {
     events.sort_by_cached_key(|event| (event.date.is_none(), event.date.clone(), event.offset_begin));
     let index = note.index();
     let line = |event: &EventRow, mark: &str| {

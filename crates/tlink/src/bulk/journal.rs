@@ -10,15 +10,24 @@ use std::path::Path;
 
 use flate2::Crc;
 use sha2::{Digest, Sha256};
-use tlink::Document;
+
+use crate::Document;
 
 /// The SHA-256 of a note, or of all else that its result depends on.
 pub type Fingerprint = [u8; 32];
 
-/// The note's fingerprint, the length of its result, and the result's CRC.
-const ENTRY_BYTES: usize = size_of::<Fingerprint>() + size_of::<u64>() + size_of::<u32>();
+/// The note's fingerprint, the length of its result, its assumed dates, and the CRC of those and the result.
+const ENTRY_BYTES: usize = size_of::<Fingerprint>() + size_of::<u64>() + 2 * size_of::<u32>();
 /// The length that stands for a note that was passed over.
 const PASSED_OVER: u64 = u64::MAX;
+
+/// A note's result.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Finished {
+    pub bytes: Vec<u8>,
+    /// The dates in it whose order of day and month was assumed.
+    pub assumed_dates: u32,
+}
 
 pub fn fingerprint(note: &Document) -> Fingerprint {
     Sha256::digest(serde_json::to_vec(note).expect("a document is always valid JSON")).into()
@@ -71,19 +80,20 @@ impl Journal {
     }
 
     /// Steps over a result that the [`Replay`] gave.
-    pub fn keep(&mut self, result: Option<&[u8]>) {
+    pub fn keep(&mut self, result: Option<&Finished>) {
         self.entries.kept += ENTRY_BYTES as u64;
-        self.results.kept += result.unwrap_or_default().len() as u64;
+        self.results.kept += result.map_or(0, |result| result.bytes.len() as u64);
     }
 
     /// Adds a note's result, or that it was passed over, in place of all that has not been kept.
-    pub fn add(&mut self, note: Fingerprint, result: Option<&[u8]>) -> io::Result<()> {
+    pub fn add(&mut self, note: Fingerprint, result: Option<&Finished>) -> io::Result<()> {
         // The entries are cut first, so that none of another run's stands for one of these results.
         self.entries.cut()?;
-        let bytes = result.unwrap_or_default();
-        self.results.add(bytes)?;
-        let length = result.map_or(PASSED_OVER, |bytes| bytes.len() as u64);
-        self.entries.add(&[&note[..], &length.to_le_bytes(), &crc(bytes)].concat())
+        let length = result.map_or(PASSED_OVER, |result| result.bytes.len() as u64);
+        let none = Finished::default();
+        let result = result.unwrap_or(&none);
+        self.results.add(&result.bytes)?;
+        self.entries.add(&[&note[..], &length.to_le_bytes(), &result.assumed_dates.to_le_bytes(), &crc(result)].concat())
     }
 
     /// Leaves just this run's results, on the disk.
@@ -132,25 +142,26 @@ pub struct Replay {
 impl Replay {
     /// The next result, which is `None` for a note that was passed over, if it is this note's and is intact.
     /// If it is not, the replay is over.
-    pub fn next(&mut self, note: &Document) -> Option<Option<Vec<u8>>> {
-        let (mut found, mut length, mut check) = (Fingerprint::default(), [0; 8], [0; 4]);
-        for field in [&mut found[..], &mut length, &mut check] {
+    pub fn next(&mut self, note: &Document) -> Option<Option<Finished>> {
+        let (mut found, mut length, mut dates, mut check) = (Fingerprint::default(), [0; 8], [0; 4], [0; 4]);
+        for field in [&mut found[..], &mut length, &mut dates, &mut check] {
             self.entries.read_exact(field).ok()?;
         }
-        let (length, mut result) = (u64::from_le_bytes(length), Vec::new());
+        let (length, mut result) = (u64::from_le_bytes(length), Finished { bytes: Vec::new(), assumed_dates: u32::from_le_bytes(dates) });
         if found != fingerprint(note) {
             return None;
         } else if length == PASSED_OVER {
             return Some(None);
         }
-        self.results.by_ref().take(length).read_to_end(&mut result).ok()?;
-        (result.len() as u64 == length && crc(&result) == check).then_some(Some(result))
+        self.results.by_ref().take(length).read_to_end(&mut result.bytes).ok()?;
+        (result.bytes.len() as u64 == length && crc(&result) == check).then_some(Some(result))
     }
 }
 
-fn crc(bytes: &[u8]) -> [u8; 4] {
+fn crc(result: &Finished) -> [u8; 4] {
     let mut crc = Crc::new();
-    crc.update(bytes);
+    crc.update(&result.bytes);
+    crc.update(&result.assumed_dates.to_le_bytes());
     crc.sum().to_le_bytes()
 }
 
@@ -165,9 +176,10 @@ mod tests {
         let mut journal = Journal::open(&folder.join("journal"), &folder.join("results"), [work; 32], b"#").unwrap();
         let (mut replay, mut kept) = (journal.take_replay(), 0);
         for text in texts {
-            let (note, result) = (Document::new("n", *text), Some(text.as_bytes()).filter(|_| *text != "bad"));
+            let (note, result) = (Document::new("n", *text), Finished { bytes: text.as_bytes().into(), assumed_dates: 2 });
+            let result = Some(&result).filter(|_| *text != "bad");
             if let Some(old) = replay.as_mut().and_then(|replay| replay.next(&note)) {
-                assert_eq!(old.as_deref(), result);
+                assert_eq!(old.as_ref(), result);
                 journal.keep(result);
                 kept += 1;
             } else {

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tlink_formats::internal::{Partial, is_stream, is_zipped};
+use tlink_formats::output::{Partial, is_stream, is_zipped};
 
-use super::journal::{Earlier, Fingerprint, Journal};
+use super::journal::{Earlier, Fingerprint, Finished, Journal};
+use crate::{Error, Result};
 
 /// How the output is made from the notes' results.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl Place {
         let target = if out == Path::new("-") {
             Target::Stream(Box::new(io::stdout()))
         } else if is_stream(out) && !is_folder {
-            Target::Stream(Box::new(File::create(out).with_context(|| out.display().to_string())?))
+            Target::Stream(Box::new(File::create(out).map_err(Error::io(out))?))
         } else {
             let mut partial = Partial::create(out, is_folder, force)?;
             if heading.is_none() || partial.content().is_dir() {
@@ -57,7 +57,7 @@ impl Place {
             let results = if heading.is_some() { partial.content() } else { folder.join("results") };
             let journal =
                 Journal::open(&folder.join("journal"), &results, work, heading.as_deref().unwrap_or_default());
-            let journal = journal.with_context(|| folder.display().to_string())?;
+            let journal = journal.map_err(Error::io(&folder))?;
             if journal.earlier == Earlier::OtherWork {
                 tracing::warn!("{} is from another model, release or options: starting afresh", folder.display());
             }
@@ -93,16 +93,16 @@ impl Place {
     }
 
     /// Takes the result of a note that no earlier run finished, or that it was passed over.
-    pub(super) fn add(&mut self, note: Fingerprint, result: Option<&[u8]>) -> Result<()> {
+    pub(super) fn add(&mut self, note: Fingerprint, result: Option<&Finished>) -> Result<()> {
         let added = match (&mut self.target, &mut self.heading, result) {
             (Target::Partial(journal, _), ..) => journal.add(note, result),
             (Target::Stream(stream), Some(heading), Some(result)) => {
                 let heading = std::mem::take(heading);
-                stream.write_all(&heading).and_then(|()| stream.write_all(result)).and_then(|()| stream.flush())
+                stream.write_all(&heading).and_then(|()| stream.write_all(&result.bytes)).and_then(|()| stream.flush())
             }
             (Target::Stream(_), ..) => Ok(()),
         };
-        added.with_context(|| self.out.display().to_string())
+        added.map_err(Error::io(&self.out))
     }
 
     /// Keeps the work so far, if there is any, should the run now fail.
@@ -131,16 +131,15 @@ impl Place {
             Target::Stream(stream) => fill(stream),
             Target::Partial(_, partial) => File::create(partial.content()).and_then(|mut file| fill(&mut file)),
         };
-        written.with_context(|| self.out.display().to_string())
+        written.map_err(Error::io(&self.out))
     }
 
     /// Gives the output its name, and says that it holds `what`.
     pub fn finish(mut self, what: &str) -> Result<()> {
         self.keep();
         if let Target::Partial(journal, partial) = self.target {
-            journal.finish().with_context(|| self.out.display().to_string())?;
-            partial.finish()?;
-            tracing::info!("wrote {what} to {}", self.out.display());
+            journal.finish().map_err(Error::io(&self.out))?;
+            super::announce(what, &self.out, partial.finish()?);
         }
         Ok(())
     }
