@@ -1,6 +1,5 @@
 //! What can be wrong with a file of cues or terms.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 /// The result of reading a file of cues or terms.
@@ -10,15 +9,9 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The file cannot be read.
-    #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
-    Io {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
+    /// The file cannot be read, or is no table.
+    #[error(transparent)]
+    File(#[from] tlink_formats::Error),
     /// Something in the file is wrong.
     #[error("{}:{line}: {message}", path.display())]
     #[non_exhaustive]

@@ -1,23 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod cues;
+mod discourse;
 mod error;
-mod file;
-mod note;
-mod parts;
-mod phrases;
+mod marks;
 mod reading;
-mod roles;
-mod rules;
 mod scope;
-mod sections;
-mod tense;
 mod terms;
-mod words;
 
-pub use cues::Cues;
+pub use cues::{Assertion, Cues, assertions};
 pub use error::{Error, Result};
 pub use terms::Terms;
-
-/// The type of the entities that cues and terms concern.
-const EVENT: &str = "EVENT";

@@ -7,12 +7,17 @@ use std::fmt;
 
 use jiff::civil::Date;
 
+pub use crate::context::Context;
 use crate::{Document, Entity, Properties, Relation, Span};
 
 /// The property that holds a time's TimeML value.
 pub const VALUE: &str = "Value";
 /// The property that names a concept of which an event is a mention. It may be repeated.
 pub const CONCEPT: &str = "Concept";
+/// The property that holds a drug's dose, in the note's words.
+pub const DOSE: &str = "Dose";
+/// The property that holds a test's result, in the note's words.
+pub const RESULT: &str = "Result";
 const REASON: &str = "Reason";
 const REASON_SPAN: &str = "ReasonSpan";
 
@@ -92,6 +97,21 @@ spelt! {
         DocTime = "DOCTIME",
         /// The date of a section,
         SectionTime = "SECTIONTIME",
+    }
+}
+
+spelt! {
+    /// What sort of thing an event is.
+    Kind as "Kind" {
+        /// A disease, a symptom or a finding:
+        Problem = "problem" | "condition" | "diagnosis" | "disease" | "symptom",
+        Drug = "drug" | "medication" | "medicine",
+        Procedure = "procedure",
+        Test = "test" | "lab",
+        /// An admission, a discharge, a visit or death:
+        Encounter = "encounter",
+        /// Anything else, such as a verb of reporting:
+        Other = "other",
     }
 }
 
@@ -240,6 +260,83 @@ impl LinkLabel {
 }
 
 spelt! {
+    /// How an event stands to the time that anchors it. As a property, it says so of the note's date.
+    Placement as "NoteAnchor" {
+        /// The whole of it lies within the time:
+        At = "at",
+        /// It started then. If the time is a length, it had gone on for that long:
+        Starts = "start",
+        /// It ended then:
+        Ends = "end",
+        /// It was going on then:
+        GoingOn = "on",
+        /// It was over by then:
+        Before = "before",
+        /// It had started by then:
+        Begun = "by",
+        After = "after",
+        /// The time is its length:
+        Lasts = "for",
+    }
+}
+
+spelt! {
+    /// Something that an event's sentence shows.
+    Flag {
+        /// A time in the note anchors the event:
+        Dated = "dated",
+        /// That time is counted, as "two weeks ago" is, and so is rough:
+        Relative = "relative",
+        /// The event is started again:
+        Restart = "restart",
+        /// It stands in a list of current drugs:
+        Listed = "listed",
+        /// A verb says that it is going on:
+        Current = "current",
+        /// The sentence corrects an earlier one:
+        Correction = "correction",
+        /// It is told as past history:
+        Background = "background",
+        /// It is told with the patient's arrival:
+        Opening = "opening",
+        /// Its words are an abbreviation that the sentence defines:
+        Abbreviation = "abbreviation",
+    }
+}
+
+/// The family of links by which an annotator gives an event its time. Its labels are those of a [`Placement`].
+pub const ANCHOR: &str = "ANCHOR";
+
+/// The time by which an event is dated.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Anchor {
+    /// How the event stands to it.
+    pub how: Placement,
+    /// The id of the time, or of another event. `None` is the note's date.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// For a length that leads up to another time than the note's, that time's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+    /// Whether the time stands in another sentence, from which the story carries it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub story: bool,
+    /// Whether it is started again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub again: bool,
+    /// The probability that this is right.
+    pub score: f32,
+}
+
+impl Anchor {
+    /// An anchor within the event's own sentence.
+    pub fn new(how: Placement, to: Option<String>, score: f32) -> Self {
+        Self { how, to, until: None, story: false, again: false, score }
+    }
+}
+
+spelt! {
     /// Whether an event really happened to the patient, and if not, why not.
     Standing {
         Happened = "happened",
@@ -365,6 +462,11 @@ impl Entity {
         self.clinical_type().is_some_and(|kind| kind != EntityType::Event)
     }
 
+    /// Whether its sentence shows this.
+    pub fn is_flagged(&self, flag: Flag) -> bool {
+        self.context.as_ref().is_some_and(|context| context.flags.contains(&flag))
+    }
+
     /// A time's TimeML value.
     pub fn value(&self) -> Option<&str> {
         self.properties.stated(VALUE).next()
@@ -448,7 +550,7 @@ macro_rules! serialised {
     )*};
 }
 
-serialised!(DateOrder, Standing);
+serialised!(DateOrder, Standing, Kind, Placement, Flag);
 
 #[cfg(test)]
 mod tests {
@@ -457,18 +559,23 @@ mod tests {
     #[test]
     fn letter_case_and_blanks_follow_one_rule() {
         let mut event = Entity::new("e", "Event", []);
-        event.properties = [("polarity", " "), ("POLARITY", "neg"), ("DocTimeRel", "before_overlap")].into_iter().collect();
+        event.properties =
+            [("polarity", " "), ("POLARITY", "neg"), ("DocTimeRel", "before_overlap")].into_iter().collect();
         assert!(event.is_event() && !event.is_time());
         assert_eq!(event.properties.typed(), Some(DocTimeRel::BeforeOverlap));
         assert_eq!(Standing::of(&event.properties), Standing::Negated);
         event.properties.fill(Polarity::Positive);
         event.properties.push("subject", "FAMILY_MEMBER");
-        assert_eq!((event.properties.typed(), Standing::of(&event.properties)), (Some(Polarity::Negative), Standing::OtherPerson));
+        assert_eq!(
+            (event.properties.typed(), Standing::of(&event.properties)),
+            (Some(Polarity::Negative), Standing::OtherPerson)
+        );
     }
 
     #[test]
     fn a_reason_keeps_its_words_and_offsets() {
-        let (mut properties, reason) = (Properties::default(), Reason { words: "no".into(), span: Some(Span::new(3, 5)) });
+        let (mut properties, reason) =
+            (Properties::default(), Reason { words: "no".into(), span: Some(Span::new(3, 5)) });
         properties.set_reason(Some(reason.clone()));
         assert_eq!((properties.get("ReasonSpan"), properties.reason()), (Some("3,5"), Some(reason)));
         properties.set_reason(None);

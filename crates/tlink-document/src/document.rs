@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::clinical::{Anchor, Context};
 use crate::{DateOrder, Properties, Span, TextIndex};
 
 /// A note and its annotations.
@@ -82,6 +83,15 @@ pub struct Entity {
     /// Anafora's `parentsType`, where it is not the usual one for the type.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub category: Option<String>,
+    /// For an event, the times by which it is dated. `None` until they have been sought.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub anchors: Option<Vec<Anchor>>,
+    /// For an event, what its sentence is like.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<Context>,
+    /// For an event, its standing, dates and evidence, under the names that the table of events gives them.
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub dates: Properties,
 }
 
 impl Entity {
@@ -94,6 +104,9 @@ impl Entity {
             properties: Properties::default(),
             arguments: Properties::default(),
             trigger: None,
+            anchors: None,
+            context: None,
+            dates: Properties::default(),
             category: None,
         }
     }

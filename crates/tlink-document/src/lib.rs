@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod clinical;
+mod context;
 mod document;
 mod offsets;
 mod properties;

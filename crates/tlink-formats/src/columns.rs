@@ -15,7 +15,8 @@ pub(crate) enum Field {
 // The usual headings as `heading_key` gives them, the likeliest first.
 const TEXT: &str = "text notetext reporttext documenttext doctext clinicalnote freetext fulltext notebody notecontent \
     narrative note notes report content body transcription document";
-const ID: &str = "noteid documentid docid reportid textid notecsnid notekey notenumber documentnumber reportnumber id rowid";
+const ID: &str =
+    "noteid documentid docid reportid textid notecsnid notekey notenumber documentnumber reportnumber id rowid";
 const DATE: &str = "notedate documentdate docdate reportdate textdate date chartdate charttime notedatetime notedttm \
     notedt notetime documentdatetime reportdatetime datetime doctime servicedate dateofservice dos servicedttm \
     contactdate encounterdate encdate visitdate dateofvisit examdate studydate entrydate authoreddate timestamp";
@@ -44,7 +45,8 @@ impl Field {
     }
 
     pub fn is_declined(self, columns: &Columns) -> bool {
-        self != Self::Text && self.named(columns).is_some_and(|name| name.is_empty() || name.eq_ignore_ascii_case("none"))
+        self != Self::Text
+            && self.named(columns).is_some_and(|name| name.is_empty() || name.eq_ignore_ascii_case("none"))
     }
 
     /// How well the best heading matches, lowest first, and its place.
@@ -107,7 +109,9 @@ pub(crate) fn look_alike<'a>(field: Field, mut unused: impl Iterator<Item = (&'a
         }
         match field {
             Field::Date if has("dob dod dead died") || holds("birth born death publi export extract load") => false,
-            Field::Date if has("date datetime timestamp dt dttm dtm") || key.ends_with("date") => !key.ends_with("update"),
+            Field::Date if has("date datetime timestamp dt dttm dtm") || key.ends_with("date") => {
+                !key.ends_with("update")
+            }
             Field::Date => dates::is_day(value) && (has("time day created signed") || value.parse::<f64>().is_err()),
             _ => {
                 let is_code = has("id no num nbr nr number key code identifier name ref") || words.len() == 1;
@@ -117,12 +121,15 @@ pub(crate) fn look_alike<'a>(field: Field, mut unused: impl Iterator<Item = (&'a
         }
     })?;
     let (what, flag) = (field.key(), field.flag());
-    Some(format!("{heading:?} looks like the {what} of each note: give {flag} {heading:?}, or {flag} none if it is not"))
+    Some(format!(
+        "{heading:?} looks like the {what} of each note: give {flag} {heading:?}, or {flag} none if it is not"
+    ))
 }
 
 /// The words of `PAT_ID` or `patientId`, in lower case.
 fn words(heading: &str) -> Vec<String> {
     let characters = Vec::from_iter(heading.chars());
-    let words = characters.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
+    let words =
+        characters.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
     words.filter(|word| word[0].is_alphabetic()).map(|word| String::from_iter(word).to_lowercase()).collect()
 }

@@ -96,9 +96,11 @@ impl Dates {
                 }
             }
         }
-        let mut readings = Vec::from_iter(days.into_iter().zip(self.possible).filter_map(|(day, is)| day.filter(|_| is)));
+        let mut readings =
+            Vec::from_iter(days.into_iter().zip(self.possible).filter_map(|(day, is)| day.filter(|_| is)));
         readings.dedup();
-        let ambiguous = invalid("is ambiguous, as its day and month could be either way round: give --date-order dmy, mdy or ymd");
+        let ambiguous =
+            invalid("is ambiguous, as its day and month could be either way round: give --date-order dmy, mdy or ymd");
         match readings[..] {
             [day] => Ok(day),
             _ => Err(if self.has_looked { ambiguous.fatal() } else { ambiguous }),
@@ -143,7 +145,9 @@ fn parse(value: &str, given: Option<DateOrder>) -> Option<Spelling> {
         (Some(month), &[a, b]) if a.len() == 4 || (year_first && b.len() < 4) => day(a, month, b),
         (Some(month), &[a, b]) => day(b, month, a),
         // pandas writes a date in JSON as milliseconds since 1970.
-        (None, &[a]) if a.len() == 13 => Some(TimeZone::UTC.to_datetime(Timestamp::from_millisecond(a.parse().ok()?).ok()?).date()),
+        (None, &[a]) if a.len() == 13 => {
+            Some(TimeZone::UTC.to_datetime(Timestamp::from_millisecond(a.parse().ok()?).ok()?).date())
+        }
         (None, &[a, ..]) if matches!(a.len(), 8 | 12 | 14) => day(&a[..4], &a[4..6], &a[6..8]).or(match given {
             Some(DateOrder::DayFirst) => day(&a[4..8], &a[2..4], &a[..2]),
             Some(DateOrder::MonthFirst) => day(&a[4..8], &a[..2], &a[2..4]),

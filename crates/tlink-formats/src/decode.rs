@@ -48,7 +48,11 @@ pub(crate) fn side_file(path: &Path, encoding: Encoding) -> Result<String> {
     let mut bytes = Vec::new();
     unzipped(path)?.take(LIST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
     if bytes.len() > LIST_BYTES {
-        return Err(Error::invalid(path, None, format!("the file is larger than the limit of {} MiB", LIST_BYTES >> 20)));
+        return Err(Error::invalid(
+            path,
+            None,
+            format!("the file is larger than the limit of {} MiB", LIST_BYTES >> 20),
+        ));
     }
     let is_utf8 = str::from_utf8(&bytes).is_ok() && !bytes.contains(&0);
     let text = if is_utf8 { Encoding::default() } else { encoding }.0.decode(&bytes).0;
@@ -95,7 +99,9 @@ pub(crate) fn text<'a>(bytes: &'a [u8], encoding: Encoding, path: &Path, line: u
 /// UTF-16 that holds only ASCII, and has no byte-order mark, would pass for UTF-8. Every other byte of it is zero.
 pub(crate) fn refuse_utf16(bytes: &[u8], path: &Path, line: usize) -> Result<()> {
     let pairs = bytes.chunks_exact(2).take(16);
-    let is_mostly = |zero: usize| 2 * pairs.clone().filter(|pair| pair[zero] == 0 && pair[1 - zero] != 0).count() > pairs.len().max(2);
+    let is_mostly = |zero: usize| {
+        2 * pairs.clone().filter(|pair| pair[zero] == 0 && pair[1 - zero] != 0).count() > pairs.len().max(2)
+    };
     match [("utf-16be", 0), ("utf-16le", 1)].into_iter().find(|&(_, zero)| is_mostly(zero)) {
         Some((name, _)) => Err(Error::invalid(path, line, format!("this looks like UTF-16: give --encoding {name}"))),
         None => Ok(()),

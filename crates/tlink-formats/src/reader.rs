@@ -83,7 +83,9 @@ impl Reader {
                 None => Some(discover::folder_name(discover::folder_of(&parsed.path))),
             };
         }
-        if parsed.document.patient.is_none() && !(self.options.keep_ids || self.options.annotated_only || self.options.every_annotation_file) {
+        if parsed.document.patient.is_none()
+            && !(self.options.keep_ids || self.options.annotated_only || self.options.every_annotation_file)
+        {
             let id = self.ids.claim(&parsed.document.id, |id| fingerprint(id));
             if id != parsed.document.id && !std::mem::replace(&mut self.has_renamed, true) {
                 let message = "a note that names no patient has an earlier one's id, so it gets a suffix such as -2, as \
@@ -182,7 +184,8 @@ fn open_stream(mut parsed: Parsed, input: Bytes, lines: bool, options: &ReadOpti
         _ => {}
     }
     parsed.document.text = decode::without_bom(&decode::read_from(input, &parsed.path, options.encoding)?).into();
-    let is_header = |line: &str| table::is_header(line.as_bytes(), |headings| columns::is_header(headings, &options.columns));
+    let is_header =
+        |line: &str| table::is_header(line.as_bytes(), |headings| columns::is_header(headings, &options.columns));
     if parsed.document.text.is_empty() {
         parsed.report_at(Severity::Warning, None, None, "the note is empty");
     } else if options.format.is_none() && parsed.document.text.starts_with("{\"") {

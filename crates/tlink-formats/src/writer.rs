@@ -39,7 +39,11 @@ pub struct Written {
 enum Sink {
     /// With the file, unless they go to standard output or a device.
     Lines(BufWriter<Stream>, Option<WholeFile>),
-    Folder { folder: PathBuf, names: Distinct, layout: Layout },
+    Folder {
+        folder: PathBuf,
+        names: Distinct,
+        layout: Layout,
+    },
 }
 
 enum Layout {
@@ -120,12 +124,16 @@ impl Writer {
             Sink::Folder { folder, names, layout } => {
                 let name = names.claim_file(&document.id, losses);
                 let is_unread = document.date_order.is_some() && document.entities.is_empty();
-                losses.add_if(is_unread, "only JSON Lines holds the order of day and month: give --date-order again later");
+                losses.add_if(
+                    is_unread,
+                    "only JSON Lines holds the order of day and month: give --date-order again later",
+                );
                 match layout {
                     Layout::Anafora(options) => {
                         let folder = folder.join(&name);
                         fs::create_dir(&folder).map_err(Error::io(&folder))?;
-                        let xml = anafora::write(document, &name, options, losses).map_err(|fault| unwritable(fault.to_string()))?;
+                        let xml = anafora::write(document, &name, options, losses)
+                            .map_err(|fault| unwritable(fault.to_string()))?;
                         save(&folder, &format!("{name}.Temporal-Relation.{}.completed.xml", options.annotator), &xml)?;
                         // An empty file would pass for the text that these annotations lack.
                         if !document.text.is_empty() || validate::fault(document, true).is_none() {

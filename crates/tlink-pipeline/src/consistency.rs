@@ -46,11 +46,17 @@ impl Reasoner {
 
     /// Takes every link, as its source, target and label. The error is the positions of some that contradict each other.
     pub fn take_all(&mut self, links: impl Iterator<Item = (u32, u32, usize)>) -> Result<(), Vec<usize>> {
-        let temporal = Vec::from_iter(links.enumerate().filter_map(|(at, link)| Some((at, link, self.meanings[link.2]?))));
+        let temporal =
+            Vec::from_iter(links.enumerate().filter_map(|(at, link)| Some((at, link, self.meanings[link.2]?))));
         self.graphs = [0, 1].map(|reading| {
-            Graph::from_iter(temporal.iter().map(|&(_, (a, b, _), both)| Link::new(a as usize, both[reading], b as usize)))
+            Graph::from_iter(
+                temporal.iter().map(|&(_, (a, b, _), both)| Link::new(a as usize, both[reading], b as usize)),
+            )
         });
-        self.graphs[0].contradictions().first().map_or(Ok(()), |cycle| Err(cycle.iter().map(|&at| temporal[at].0).collect()))
+        self.graphs[0]
+            .contradictions()
+            .first()
+            .map_or(Ok(()), |cycle| Err(cycle.iter().map(|&at| temporal[at].0).collect()))
     }
 
     /// For each temporal link taken, in order, whether it is among the fewest that imply the rest.

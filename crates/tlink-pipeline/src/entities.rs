@@ -24,7 +24,8 @@ impl Rows<'_> {
 
     /// The likeliest of the tags that `allowed` accepts, over all these tokens.
     fn tag(&self, tokens: TokenSpan, allowed: impl Fn(&Tag) -> bool) -> usize {
-        let mass = |tag: usize| (tokens.begin..tokens.end).map(|at| self.of(at)[1 + 2 * tag] + self.of(at)[2 + 2 * tag]).sum();
+        let mass =
+            |tag: usize| (tokens.begin..tokens.end).map(|at| self.of(at)[1 + 2 * tag] + self.of(at)[2 + 2 * tag]).sum();
         likeliest(self.tags.iter().enumerate().map(|(place, tag)| if allowed(tag) { mass(place) } else { -1.0 }))
     }
 
@@ -69,16 +70,21 @@ impl Features {
     /// Adds the entities that the tags show, but no mention that overlaps another.
     pub(crate) fn add_entities(&self, document: &mut Document, prepared: &Prepared, tags: &[f32]) {
         let tokens = prepared.note.tokens();
-        let mut is_taken = Vec::from_iter(prepared.marks(0..tokens.len()).map(|mark| mark > 0));
+        // For each token, the place among the types of the mention that holds it, from 1.
+        let mut holders = Vec::from_iter(prepared.marks(0..tokens.len()).map(|mark| mark.div_ceil(2) as usize));
         let mut found = Vec::new();
         for rows in self.rows(tags) {
-            for own in rows.entities(&document.text, prepared) {
+            for mut own in rows.entities(&document.text, prepared) {
                 let Tag { kind, value } = &rows.tags[rows.tag(own, |_| true)];
-                if self.schema.types.contains(kind) {
-                    if is_taken[own.begin..own.end].contains(&true) {
+                if let Ok(place) = self.schema.types.binary_search(kind) {
+                    // A name keeps what follows a time inside it, as "24-hour urine collection" does.
+                    let held = holders[own.begin..own.end].iter().rposition(|&holder| holder > 0);
+                    let is_named = value.is_some() && !holders[own.begin..own.end].contains(&(place + 1));
+                    own.begin = held.map_or(own.begin, |last| if is_named { own.begin + last + 1 } else { own.end });
+                    if own.begin == own.end {
                         continue;
                     }
-                    is_taken[own.begin..own.end].fill(true);
+                    holders[own.begin..own.end].fill(place + 1);
                 }
                 let span = Span::new(tokens[own.begin].span.begin, tokens[own.end - 1].span.end);
                 let mut entity = Entity::new("", kind, [span]);

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use candle_core::{DType, Tensor};
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use sha2::{Digest, Sha256};
 use tlink_model::{Network, Parameters, Transformer};
 use tlink_text::{Pieces, Vocabulary};
 
-use crate::{Device, Error, Features, Lexicon, Model, Recipe, Result, Schema};
+use crate::{Chooser, Device, Error, Features, Lexicon, Model, Recipe, Result, Schema};
 
 /// Format 2 adds layers and anchors. A model with neither is written in format 1.
 const FORMAT: u64 = 2;
@@ -93,15 +94,19 @@ impl Model {
             None => Lexicon::Words(Vocabulary::from_json(&tokenizer).map_err(|error| damaged(TOKENIZER, &error))?),
         };
         let features = Features::new(Recipe::from_toml(&recipe, &folder.join(RECIPE))?, schema, lexicon)?;
-        let mut parameters = Parameters::default();
-        for (name, value) in
-            candle_core::safetensors::load_buffer(&weights, &device).map_err(|error| damaged(WEIGHTS, &error))?
-        {
+        let mut tensors =
+            candle_core::safetensors::load_buffer(&weights, &device).map_err(|error| damaged(WEIGHTS, &error))?;
+        let head = tensors.remove(Chooser::TABLE).zip(tensors.remove(Chooser::OUTPUT));
+        let anchors = head.map(|(table, output)| {
+            Chooser::new(&table, &output).ok_or_else(|| damaged(WEIGHTS, &"its head for anchors is misshapen"))
+        });
+        let (anchors, mut parameters) = (anchors.transpose()?.map(Arc::new), Parameters::default());
+        for (name, value) in tensors {
             parameters.insert(&name, &value.to_dtype(DType::F32)?)?;
         }
         let network = Network::new(features.architecture(), parameters)
             .map_err(|error| Error::damaged(folder, format_args!("{WEIGHTS} does not fit the other files: {error}")))?;
-        Ok(Self { features, network, card: text(CARD).unwrap_or_default() })
+        Ok(Self { features, network, anchors, card: text(CARD).unwrap_or_default() })
     }
 
     /// Writes the model's five files into a folder, which is made if need be, over any with the same names.
@@ -109,12 +114,17 @@ impl Model {
         let folder = folder.as_ref();
         fs::create_dir_all(folder).map_err(Error::file(folder))?;
         let stored = if self.recipe().half_precision { DType::F16 } else { DType::F32 };
-        let weights = self.network.parameters().iter();
+        let anchors = self.anchor_parameters()?;
+        let weights = self.network.parameters().iter().chain(anchors.iter());
         let weights = weights.map(|(name, value)| Ok((name.to_owned(), value.detach().to_dtype(stored)?)));
         let weights = serialize(weights.collect::<Result<Vec<_>>>()?)?;
         let (tokenizer, recipe) = (self.features.lexicon.to_json(), self.recipe().to_toml()?);
         let (schema, transformer) = (self.schema().clone(), self.features.lexicon.transformer().cloned());
-        let format = if schema.layers.is_empty() { 1 } else { FORMAT };
+        let format = if schema.layers.is_empty() && self.recipe().corpora.is_empty() && self.anchors.is_none() {
+            1
+        } else {
+            FORMAT
+        };
         let mut description = Description { format, sha256: BTreeMap::new(), schema, transformer };
         for (name, bytes) in [(WEIGHTS, &weights[..]), (TOKENIZER, tokenizer.as_bytes()), (RECIPE, recipe.as_bytes())] {
             replace(&folder.join(name), bytes)?;

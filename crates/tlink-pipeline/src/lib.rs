@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod chooser;
 mod consistency;
 mod decode;
 mod device;
@@ -23,6 +24,7 @@ pub use schema::{Label, Property, Schema, Tag};
 // What `tlink-train` shares with prediction. It is not a stable interface.
 #[doc(hidden)]
 pub use {
+    chooser::Chooser,
     consistency::Reasoner,
     features::{AFFIXES, Features, Lexicon, Passage, Prepared, WORDS},
     folder::{hex, load_tensors, replace_file, save_tensors},

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 use std::slice;
+use std::sync::Arc;
 
 use tlink_document::{Document, Relation};
 use tlink_model::{Network, Parameters};
 
 use crate::probabilities::Reading;
-use crate::{Features, Prepared, Probabilities, Recipe, Result, Schema};
+use crate::recipe::Anchors;
+use crate::{Chooser, Features, Prepared, Probabilities, Recipe, Result, Schema};
 
 /// A trained model. It can be shared between threads.
 #[derive(Clone, Debug)]
@@ -15,6 +17,7 @@ pub struct Model {
     pub(crate) features: Features,
     pub(crate) network: Network,
     pub(crate) card: String,
+    pub(crate) anchors: Option<Arc<Chooser>>,
 }
 
 /// What [`Model::annotate`] does. The default links the entities that are given.
@@ -46,17 +49,39 @@ impl Model {
     /// Puts together what training made.
     #[doc(hidden)]
     pub fn assemble(features: Features, network: Network, card: String) -> Self {
-        Self { features, network, card }
+        Self { features, network, card, anchors: None }
+    }
+
+    /// The head that chooses each event's time, if it has one.
+    #[doc(hidden)]
+    pub fn anchors(&self) -> Option<&Chooser> {
+        self.anchors.as_deref()
+    }
+
+    /// A copy of that head's weights, or none.
+    #[doc(hidden)]
+    pub fn anchor_parameters(&self) -> Result<Parameters> {
+        self.anchors().map_or(Ok(Parameters::default()), Chooser::parameters)
+    }
+
+    /// The same model with another such head, which was learned with these settings.
+    #[doc(hidden)]
+    pub fn with_anchors(mut self, anchors: Option<Chooser>, settings: Anchors) -> Self {
+        (self.anchors, self.features.recipe.anchors) = (anchors.map(Arc::new), settings);
+        self
     }
 
     /// Gives the document the model's links in place of any with their labels, and fills in the properties that its
     /// entities lack. Any entities that it finds come after those that are given, and overlap none of a type that it knows.
     pub fn annotate(&self, document: &mut Document, options: &Options) -> Result<()> {
-        let is_own = |link: &Relation| self.schema().labels.iter().any(|own| own.kind == link.kind && own.name == link.label);
-        let dropped = HashSet::<String>::from_iter(document.relations.extract_if(.., |link| is_own(link)).map(|link| link.id));
+        let is_own =
+            |link: &Relation| self.schema().labels.iter().any(|own| own.kind == link.kind && own.name == link.label);
+        let dropped =
+            HashSet::<String>::from_iter(document.relations.extract_if(.., |link| is_own(link)).map(|link| link.id));
         document.groups.iter_mut().for_each(|group| group.members.retain(|_, member| !dropped.contains(member)));
         let find = options.find_entities && self.finds_entities();
-        let (prepared, Probabilities { tags, properties, pairs }) = consult(&[self], slice::from_mut(document), find)?.swap_remove(0);
+        let (prepared, Probabilities { tags, properties, pairs }) =
+            consult(&[self], slice::from_mut(document), find)?.swap_remove(0);
         let threshold = options.threshold.unwrap_or(self.threshold());
         let links = self.features.links(document, &prepared, &pairs, threshold, options.links)?;
         document.relations.extend(links);
@@ -82,6 +107,14 @@ impl Model {
         self.features.tags() > 0
     }
 
+    /// Whether it says which events are problems, drugs, procedures and tests.
+    pub fn gives_kinds(&self) -> bool {
+        self.recipe()
+            .layers
+            .iter()
+            .any(|layer| layer.by == <tlink_document::clinical::Kind as tlink_document::clinical::Property>::NAME)
+    }
+
     /// The score from which [`predict`](Self::predict) gives a link.
     pub fn threshold(&self) -> f64 {
         self.recipe().schedule.threshold.unwrap_or(0.5)
@@ -104,7 +137,8 @@ impl Model {
 
     /// The number of weights.
     pub fn weights(&self) -> usize {
-        self.network.parameters().iter().map(|(_, value)| value.elem_count()).sum()
+        let anchors = self.anchors().map_or(0, |own| own.table.len() + own.output.len());
+        anchors + self.network.parameters().iter().map(|(_, value)| value.elem_count()).sum::<usize>()
     }
 
     /// What it was trained on and how it scored, in Markdown.

@@ -10,7 +10,6 @@ mod results;
 mod section;
 mod summary;
 mod terminal;
-mod timeline;
 
 pub use mistakes::{Mistake, MistakeKind, mistakes_html};
 pub use plot::plot_svg;
@@ -20,4 +19,3 @@ pub use results::{
 };
 pub use section::{Axis, Cell, Column, Plot, Point, Row, Section, Series, Table, Unit};
 pub use terminal::{section_text, summary_text};
-pub use timeline::{TooLarge, timeline_html};

@@ -5,20 +5,20 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use crate::meaning::Landmark;
-use crate::tokens::{Token, preceding};
-use crate::words::{Role, look_up};
+use tlink_syntax::{Analysis, Role, Sense, Token};
+
+use crate::calendar::{Origin, Period};
 
 /// The most tokens between a landmark and its date.
 const REACH: usize = 12;
 
-pub(crate) fn landmark(token: &Token) -> Option<Landmark> {
-    const ROLES: [(Role, Landmark); 5] = [
-        (Role::Admission, Landmark::Admission),
-        (Role::Surgery, Landmark::Surgery),
-        (Role::Operation, Landmark::Surgery),
-        (Role::Discharge, Landmark::Discharge),
-        (Role::Start, Landmark::Start),
+pub(crate) fn landmark(token: &Token) -> Option<Origin> {
+    const ROLES: [(Role, Origin); 5] = [
+        (Role::ADMISSION, Origin::Admission),
+        (Role::SURGERY, Origin::Surgery),
+        (Role::OPERATION, Origin::Surgery),
+        (Role::DISCHARGE, Origin::Discharge),
+        (Role::OUTSET, Origin::Start),
     ];
     ROLES.iter().find(|(role, _)| token.has(*role)).map(|&(_, landmark)| landmark)
 }
@@ -27,14 +27,13 @@ pub(crate) fn landmark(token: &Token) -> Option<Landmark> {
 pub(crate) struct Dating {
     pub tokens: Range<usize>,
     pub day: Option<Date>,
-    pub counted_from: Option<Landmark>,
+    pub counted_from: Option<Origin>,
 }
 
 /// The latest mention of one landmark.
 #[derive(Clone, Copy)]
 struct Mention<'a> {
-    word: &'a str,
-    sentence: usize,
+    token: &'a Token<'a>,
     date: Option<Date>,
 }
 
@@ -42,18 +41,17 @@ struct Mention<'a> {
 pub(crate) struct Landmarks<'a>([Option<Mention<'a>>; 4]);
 
 impl<'a> Landmarks<'a> {
-    pub fn date(&self, landmark: Landmark) -> Option<Date> {
+    pub fn date(&self, landmark: Origin) -> Option<Date> {
         self.0[landmark as usize]?.date
     }
 
     /// What a bare "day 5" counts from, when the note offers only one thing.
-    pub fn origin(&self) -> Option<Landmark> {
-        match [Landmark::Admission, Landmark::Surgery]
-            .map(|landmark| self.0[landmark as usize].map(|mention| mention.date))
+    pub fn origin(&self) -> Option<Origin> {
+        match [Origin::Admission, Origin::Surgery].map(|landmark| self.0[landmark as usize].map(|mention| mention.date))
         {
-            [None, None] => Some(Landmark::Start),
-            [Some(_), None] => Some(Landmark::Admission),
-            [None, Some(_)] => Some(Landmark::Surgery),
+            [None, None] => Some(Origin::Start),
+            [Some(_), None] => Some(Origin::Admission),
+            [None, Some(_)] => Some(Origin::Surgery),
             [Some(_), Some(_)] => None,
         }
     }
@@ -61,70 +59,106 @@ impl<'a> Landmarks<'a> {
     /// Takes in the landmarks of one sentence, given its dates and the days that links give to tokens.
     pub fn read(
         &mut self,
-        tokens: &'a [Token],
+        analysis: &'a Analysis,
         sentence: Range<usize>,
         dates: &[Dating],
         linked: &HashMap<usize, Date>,
     ) {
         for index in sentence {
-            let token = &tokens[index];
+            let token = &analysis.tokens[index];
             let Some(landmark) = landmark(token) else { continue };
-            let stated = stated_date(tokens, index, landmark, dates);
+            let stated = stated_date(analysis, index, landmark, dates);
             let date = stated.flatten().or_else(|| linked.get(&index).copied());
             let latest = &mut self.0[landmark as usize];
             // An undated "the surgery" is the one already known, but an operation with another name is not.
             let replaces = match *latest {
-                None => landmark != Landmark::Start || date.is_some(),
-                Some(known) if date.is_some() => date >= known.date || token.has(Role::Operation),
-                Some(known) if known.sentence == token.sentence => false,
+                None => landmark != Origin::Start || date.is_some(),
+                Some(known) if date.is_some() => date >= known.date || token.has(Role::OPERATION),
+                Some(known) if known.token.sentence == token.sentence => false,
                 Some(known) => {
-                    let named = |word| look_up(word).has(Role::Operation);
                     stated.is_some()
                         || token.text == "readmitted"
-                        || named(token.text) && named(known.word) && known.word != token.text
+                        || token.has(Role::OPERATION)
+                            && known.token.has(Role::OPERATION)
+                            && known.token.text != token.text
                 }
             };
             if replaces {
-                *latest = Some(Mention { word: token.text, sentence: token.sentence, date });
+                *latest = Some(Mention { token, date });
             }
         }
     }
 }
 
 /// The date that belongs to the landmark at `index`, if one does: "admitted on 3 May", "On 3 May she was admitted".
-fn stated_date(tokens: &[Token], index: usize, kind: Landmark, dates: &[Dating]) -> Option<Option<Date>> {
-    if preceding(tokens, index).take(3).any(|token| token.has(Role::Refers)) && !is_status_post(tokens, index) {
+fn stated_date(analysis: &Analysis, index: usize, kind: Origin, dates: &[Dating]) -> Option<Option<Date>> {
+    let tokens = &analysis.tokens;
+    if analysis.preceding(index).take(3).any(|token| token.has(Role::REFERS)) && !is_status_post(analysis, index) {
         return None;
     }
     let between = |from: usize, to: usize| {
         let words = tokens.get(from..to)?;
-        (words.len() <= REACH && !words.iter().any(|token| token.has(Role::Detaches))).then_some(words)
+        (words.len() <= REACH && !words.iter().any(|token| token.has(Role::DETACHES))).then_some(words)
     };
     let next = dates.partition_point(|dating| dating.tokens.start <= index);
     let following = dates.get(next).filter(|dating| {
         between(index + 1, dating.tokens.start).is_some_and(|words| {
             let joined = words.len() < 2 || words[words.len() - 1].is(&["on", "in", ":", "(", "performed", "done"]);
-            joined && (kind == Landmark::Surgery || !words.iter().any(|token| token.text == "and"))
+            joined && (kind == Origin::Surgery || !words.iter().any(|token| token.text == "and"))
         })
     });
     let leading = dates[..next].last().filter(|dating| {
-        let opens = preceding(tokens, dating.tokens.start).next().is_none_or(|token| token.is(&["on", "in", "-"]));
+        let opens = analysis.preceding(dating.tokens.start).next().is_none_or(|token| token.is(&["on", "in", "-"]));
         let told = |words: &[Token]| match kind {
-            Landmark::Surgery => {
+            Origin::Surgery => {
                 let mut around = words.iter().chain(tokens[index..].iter().take(4));
                 around.any(|token| token.is(&["underwent", "had", "taken", "went", "performed", "operated", ":"]))
             }
-            _ => tokens[index].has(Role::Past),
+            _ => tokens[index].text.ends_with("ed"),
         };
         opens && between(dating.tokens.end, index).is_some_and(told)
     });
     // "Colectomy, POD 2" does not move the colectomy.
     let mut candidates = following.into_iter().chain(leading);
     candidates
-        .find(|dating| dating.counted_from.is_none_or(|from| from != kind && from != Landmark::Start))
+        .find(|dating| dating.counted_from.is_none_or(|from| from != kind && from != Origin::Start))
         .map(|dating| dating.day)
 }
 
-fn is_status_post(tokens: &[Token], index: usize) -> bool {
-    preceding(tokens, index).take(4).any(|token| token.text == "status")
+fn is_status_post(analysis: &Analysis, index: usize) -> bool {
+    analysis.preceding(index).take(4).any(|token| token.text == "status")
+}
+
+/// The date of the last sentence in which each thing was told, by the start of its name.
+#[derive(Default)]
+pub(crate) struct Mentions<'a>(HashMap<&'a str, Period>);
+
+impl<'a> Mentions<'a> {
+    /// Takes in a sentence, given the first token and the value of each of its dates.
+    pub fn read(&mut self, analysis: &'a Analysis, sentence: Range<usize>, dates: Vec<(usize, Period)>) {
+        for index in sentence.filter(|_| !dates.is_empty()) {
+            let next = dates.partition_point(|date| date.0 < index);
+            let nearest = dates[next.saturating_sub(1)..].iter().take(2).min_by_key(|date| date.0.abs_diff(index));
+            let is_told = || !analysis.preceding(index).take(5).any(|token| token.has(Role::REFERS));
+            self.0.extend(stem(&analysis.tokens[index]).filter(|_| is_told()).zip(nearest.map(|date| date.1)));
+        }
+    }
+
+    /// The date of what these tokens start by naming.
+    pub fn date(&self, tokens: &[Token]) -> Option<Period> {
+        let name = tokens
+            .iter()
+            .take(4)
+            .take_while(|token| token.is_word() && !token.is(&["she", "he", "patient", "subject"]));
+        name.filter_map(|token| self.0.get(stem(token)?)).last().copied()
+    }
+}
+
+fn stem<'a>(token: &Token<'a>) -> Option<&'a str> {
+    const LETTERS: usize = 6;
+    if token.has(Role::VACCINATION) {
+        Some("vaccin")
+    } else {
+        token.text.get(..LETTERS).filter(|_| token.sense == Sense::Word && token.text != "patient")
+    }
 }

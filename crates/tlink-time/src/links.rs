@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use jiff::civil::Date;
 use tlink_document::Document;
+use tlink_document::clinical::LinkLabel;
+
+use tlink_syntax::Token;
 
 use crate::landmarks::landmark;
 use crate::meaning::{Anchor, Expression};
 use crate::story::Hints;
-use crate::tokens::Token;
 
 /// A day on which all the evidence agrees, or `None` once two days have been offered.
 type Agreed<K> = HashMap<K, Option<Date>>;
@@ -25,15 +27,15 @@ pub(crate) fn add_anchors(
     days: &HashMap<&str, Date>,
     read: &HashMap<&str, (usize, &Expression)>,
 ) {
-    let links = || document.relations.iter().filter(|link| link.kind == "TLINK");
+    let links = || document.relations.iter();
     // Each pair is a time and an event that falls in it.
     let placed: Vec<(&str, &str)> = links()
         .flat_map(|link| {
             let (forward, backward) = ((&*link.source, &*link.target), (&*link.target, &*link.source));
-            match &*link.label {
-                "CONTAINS" => [Some(forward), None],
-                "BEGINS-ON" => [Some(backward), None],
-                "SIMULTANEOUS" | "OVERLAP" => [Some(forward), Some(backward)],
+            match link.clinical_label() {
+                Some(LinkLabel::Contains) => [Some(forward), None],
+                Some(LinkLabel::BeginsOn) => [Some(backward), None],
+                Some(LinkLabel::Simultaneous | LinkLabel::Overlap) => [Some(forward), Some(backward)],
                 _ => [None, None],
             }
         })
@@ -48,7 +50,7 @@ pub(crate) fn add_anchors(
     }
     let day = |id: &str| dated.get(id).copied().flatten();
 
-    for event in document.entities.iter().filter(|entity| entity.kind == "EVENT") {
+    for event in document.entities.iter().filter(|entity| entity.is_event()) {
         let (Some(day), Some(span)) = (day(&event.id), event.extent()) else { continue };
         // The head of a phrase is its last word.
         let head = tokens.partition_point(|token| token.span.begin < span.end).checked_sub(1);
@@ -57,7 +59,7 @@ pub(crate) fn add_anchors(
 
     // "Two days later" counts from what is linked as before it, or before an event that it holds.
     let mut neighbours: Agreed<(&str, i8)> = HashMap::new();
-    for link in links().filter(|link| link.label == "BEFORE") {
+    for link in links().filter(|link| link.clinical_label() == Some(LinkLabel::Before)) {
         for (near, far, sign) in [(&link.target, &link.source, 1), (&link.source, &link.target, -1)] {
             if let Some(day) = day(far) {
                 offer(&mut neighbours, (near, sign), day);
@@ -68,7 +70,7 @@ pub(crate) fn add_anchors(
     for (time, held) in read.keys().map(|&id| (id, id)).chain(placed) {
         if let Some(&(index, expression)) = read.get(time)
             && let Some(offset) = expression.meaning.offset().filter(|offset| matches!(offset.anchor, Anchor::Earlier))
-            && offset.length.0.iter().all(|&(amount, _)| amount != Some(0.0))
+            && offset.length.days() != Some((0, 0))
         {
             match neighbours.get(&(held, offset.sign)) {
                 Some(&Some(day)) => offer(&mut anchors, index, day),

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use crate::length::{Length, Unit};
-use crate::pattern::{Lean, Pattern};
-use crate::point::Grain;
-use crate::{Class, Modifier};
+use tlink_syntax::TimeUnit as Unit;
+
+use crate::calendar::{Length, Origin, Precision};
+use crate::pattern::{Occurrence, Pattern};
+use crate::{Class, DateOrder, Modifier};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expression {
@@ -39,7 +40,11 @@ pub(crate) struct Named {
     pub pattern: Pattern,
     pub year: Option<Year>,
     pub weekday: Option<i8>,
-    pub lean: Option<Lean>,
+    pub occurrence: Option<Occurrence>,
+    /// For figures that could be read either way round, the other reading.
+    pub swapped: Option<Pattern>,
+    /// For figures that could not, their order.
+    pub proves: Option<DateOrder>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +59,7 @@ pub(crate) struct Offset {
     pub anchor: Anchor,
     pub sign: i8,
     pub length: Length,
-    pub grain: Grain,
+    pub precision: Precision,
 }
 
 /// What an offset counts from.
@@ -63,20 +68,13 @@ pub(crate) enum Anchor {
     Note,
     /// The time that the narrative has reached.
     Earlier,
-    Landmark(Landmark),
+    Landmark(Origin),
     /// A course whose start the note does not date: "day 5 of antibiotics".
     Unknown,
     Stated(Box<When>),
-}
-
-/// An event from which a note counts days.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Landmark {
-    Admission,
-    Surgery,
-    Discharge,
-    /// Whatever a bare "day 5" counts from.
-    Start,
+    /// The last time that the note told of what this token names: "two days after the infusion".
+    Mention(usize),
+    Birth,
 }
 
 impl Meaning {
@@ -87,6 +85,10 @@ impl Meaning {
         }
     }
 
+    pub fn named(&self) -> Option<&Named> {
+        if let When::Named(named) = self.when()? { Some(named) } else { None }
+    }
+
     pub fn offset(&self) -> Option<&Offset> {
         match self.when()? {
             When::Offset(offset) => Some(offset),
@@ -94,7 +96,7 @@ impl Meaning {
         }
     }
 
-    pub fn landmark(&self) -> Option<Landmark> {
+    pub fn landmark(&self) -> Option<Origin> {
         match self.offset()?.anchor {
             Anchor::Landmark(landmark) => Some(landmark),
             _ => None,
@@ -114,20 +116,20 @@ impl Meaning {
 
 impl Named {
     pub fn new(pattern: Pattern, year: Option<Year>) -> Self {
-        Self { pattern, year, weekday: None, lean: None }
+        Self { pattern, year, weekday: None, occurrence: None, swapped: None, proves: None }
     }
 }
 
 impl When {
     /// An offset as precise as its smallest unit, except that weeks count whole days.
     pub fn offset(anchor: Anchor, sign: i8, length: Length) -> Self {
-        let grain = match length.smallest_unit() {
-            _ if matches!(anchor, Anchor::Stated(_)) => Grain::Day,
-            Unit::Year => Grain::Year,
-            Unit::Month => Grain::Month,
-            _ => Grain::Day,
+        let precision = match length.smallest_unit() {
+            _ if matches!(anchor, Anchor::Stated(_)) => Precision::Day,
+            Unit::Year => Precision::Year,
+            Unit::Month => Precision::Month,
+            _ => Precision::Day,
         };
-        Self::Offset(Offset { anchor, sign, length, grain })
+        Self::Offset(Offset { anchor, sign, length, precision })
     }
 
     pub fn days(anchor: Anchor, days: i32) -> Self {
@@ -137,7 +139,7 @@ impl When {
     /// Whether it names one day.
     pub fn is_day(&self) -> bool {
         match self {
-            Self::Offset(offset) => offset.grain == Grain::Day && offset.length.is_whole_days(),
+            Self::Offset(offset) => offset.precision == Precision::Day && offset.length.is_whole_days(),
             Self::Named(Named { pattern, .. }) | Self::Within(pattern, _) => {
                 !matches!(pattern, Pattern::Year | Pattern::Season(_) | Pattern::Month(_) | Pattern::Weekend)
             }
@@ -145,23 +147,26 @@ impl When {
     }
 }
 
-const ANCHOR_NAMES: [&str; 6] = ["ADMISSION", "SURGERY", "DISCHARGE", "START", "NOTE", "EARLIER"];
-
 impl Offset {
     /// The value while the anchor is unknown, such as `SURGERY+P2D`.
     pub fn relative(&self) -> String {
-        let [.., start, note, earlier] = ANCHOR_NAMES;
-        let anchor = match self.anchor {
-            Anchor::Landmark(landmark) => ANCHOR_NAMES[landmark as usize],
-            Anchor::Unknown => start,
-            Anchor::Note => note,
-            Anchor::Earlier | Anchor::Stated(_) => earlier,
+        let origin = match self.anchor {
+            Anchor::Landmark(landmark) => landmark,
+            Anchor::Unknown => Origin::Start,
+            Anchor::Note => Origin::Note,
+            Anchor::Birth => Origin::Birth,
+            Anchor::Earlier | Anchor::Stated(_) | Anchor::Mention(_) => Origin::Earlier,
         };
-        format!("{anchor}{}{}", if self.sign < 0 { '-' } else { '+' }, self.length)
+        format!("{}{}{}", origin.as_str(), if self.sign < 0 { '-' } else { '+' }, self.length)
     }
 }
 
-/// Whether a value still waits for its anchor.
-pub(crate) fn is_relative(value: &str) -> bool {
-    value.trim_start_matches('(').split_once(['+', '-']).is_some_and(|(anchor, _)| ANCHOR_NAMES.contains(&anchor))
+impl Year {
+    /// The year, where one of two digits is no later than `latest`.
+    pub fn full(self, latest: i16) -> i16 {
+        match self {
+            Self::Full(year) => year,
+            Self::Short(short) => latest - (latest - short).rem_euclid(100),
+        }
+    }
 }

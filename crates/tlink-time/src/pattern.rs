@@ -3,21 +3,14 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
-use crate::point::{Grain, Point, season_code};
+use tlink_syntax::Season;
+
+use crate::calendar::{Period, Precision, season_code};
 
 /// How many weeks, months or years are searched on each side. A weekday meets a day of the month within 14 months.
 const CYCLES: i16 = 14;
 /// In days. A weekday that fits only a more distant year is more likely a slip.
 const HALF_YEAR: i64 = 183;
-
-/// A northern season, numbered by its first month.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Season {
-    Spring = 3,
-    Summer = 6,
-    Autumn = 9,
-    Winter = 12,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pattern {
@@ -35,7 +28,7 @@ pub(crate) enum Pattern {
 
 /// Which occurrence is meant, seen from a given day.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Lean {
+pub(crate) enum Occurrence {
     /// The latest that has begun.
     Past,
     /// The latest that is over.
@@ -53,60 +46,60 @@ pub(crate) enum Lean {
 
 impl Pattern {
     /// The occurrence in a year, if the pattern is yearly and there is one.
-    pub fn in_year(self, year: i16) -> Option<Point> {
-        let point = |month, day, grain| Some(Point { first: Date::new(year, month, day).ok()?, grain });
+    pub fn in_year(self, year: i16) -> Option<Period> {
+        let period = |month, day, precision| Some(Period { first: Date::new(year, month, day).ok()?, precision });
         match self {
-            Self::Year => point(1, 1, Grain::Year),
-            Self::Season(season) => point(season as i8, 1, Grain::Season),
-            Self::Month(month) => point(month, 1, Grain::Month),
-            Self::MonthDay(month, day) => point(month, day, Grain::Day),
+            Self::Year => period(1, 1, Precision::Year),
+            Self::Season(season) => period(season as i8, 1, Precision::Season),
+            Self::Month(month) => period(month, 1, Precision::Month),
+            Self::MonthDay(month, day) => period(month, day, Precision::Day),
             Self::NthWeekday(month, nth, weekday) => {
-                Date::new(year, month, 1).ok()?.nth_weekday_of_month(nth, weekday).ok().map(Point::day)
+                Date::new(year, month, 1).ok()?.nth_weekday_of_month(nth, weekday).ok().map(Period::from)
             }
-            Self::Easter => easter(year).map(Point::day),
+            Self::Easter => easter(year).map(Period::from),
             Self::DayOfMonth(_) | Self::Weekday(_) | Self::Weekend => None,
         }
     }
 
     /// The occurrence so many weeks, months or years from the one that holds `date`.
-    pub fn occurrence(self, date: Date, cycles: i16) -> Option<Point> {
+    pub fn occurrence(self, date: Date, cycles: i16) -> Option<Period> {
         let weekday = |weekday: i8| {
-            Point::around(date, Grain::Week).first.checked_add((cycles * 7 + i16::from(weekday) - 1).days()).ok()
+            Period::new(date, Precision::Week).first.checked_add((cycles * 7 + i16::from(weekday) - 1).days()).ok()
         };
         match self {
-            Self::Weekday(number) => weekday(number).map(Point::day),
-            Self::Weekend => weekday(6).map(|first| Point { first, grain: Grain::Weekend }),
+            Self::Weekday(number) => weekday(number).map(Period::from),
+            Self::Weekend => weekday(6).map(|first| Period { first, precision: Precision::Weekend }),
             Self::DayOfMonth(day) => {
                 let month = date.first_of_month().checked_add(cycles.months()).ok()?;
-                Date::new(month.year(), month.month(), day).ok().map(Point::day)
+                Date::new(month.year(), month.month(), day).ok().map(Period::from)
             }
             _ => self.in_year(date.year() + cycles),
         }
     }
 
-    /// The occurrence that `lean` picks from `date`. One nearby that has the stated weekday comes first.
-    pub fn choose(self, date: Date, lean: Lean, weekday: Option<i8>) -> Option<Point> {
+    /// The occurrence that `occurrence` picks from `date`. One nearby that has the stated weekday comes first.
+    pub fn choose(self, date: Date, occurrence: Occurrence, weekday: Option<i8>) -> Option<Period> {
         let all = (-CYCLES..=CYCLES).filter_map(|cycles| self.occurrence(date, cycles));
         let reach = if self.is_yearly() { HALF_YEAR } else { 31 * i64::from(CYCLES) };
-        let agrees = |point: &Point| {
-            Some(point.first.weekday().to_monday_one_offset()) == weekday && point.distance(date) <= reach
+        let agrees = |period: &Period| {
+            Some(period.first.weekday().to_monday_one_offset()) == weekday && period.distance(date) <= reach
         };
         if weekday.is_some()
-            && let Some(point) = all.clone().filter(agrees).min_by_key(|point| point.distance(date))
+            && let Some(period) = all.clone().filter(agrees).min_by_key(|period| period.distance(date))
         {
-            return Some(point);
+            return Some(period);
         }
         let mut all = all;
         // On a Tuesday, a writer who means the same day says "today".
         let weekly = matches!(self, Self::Weekday(_));
-        match lean {
-            Lean::Next if weekly => self.occurrence(date, 1),
-            Lean::This if weekly => self.occurrence(date, 0),
-            Lean::Past if !weekly => all.rfind(|point| point.first <= date),
-            Lean::Future if !weekly => all.find(|point| point.last() >= date),
-            Lean::Past | Lean::Last => all.rfind(|point| point.last() < date),
-            Lean::Future | Lean::Coming | Lean::Next => all.find(|point| point.first > date),
-            Lean::This | Lean::Nearest => all.min_by_key(|point| point.distance(date)),
+        match occurrence {
+            Occurrence::Next if weekly => self.occurrence(date, 1),
+            Occurrence::This if weekly => self.occurrence(date, 0),
+            Occurrence::Past if !weekly => all.rfind(|period| period.first <= date),
+            Occurrence::Future if !weekly => all.find(|period| period.last_day() >= date),
+            Occurrence::Past | Occurrence::Last => all.rfind(|period| period.last_day() < date),
+            Occurrence::Future | Occurrence::Coming | Occurrence::Next => all.find(|period| period.first > date),
+            Occurrence::This | Occurrence::Nearest => all.min_by_key(|period| period.distance(date)),
         }
     }
 

@@ -25,7 +25,8 @@ fn tags(features: &Features, document: &Document, prepared: &Prepared, teaching:
     let (width, tokens) = (features.tags(), prepared.note.tokens());
     let (mut rows, mut column) = (vec![0.0; tokens.len() * width], 0);
     for (layer, tags) in features.layers() {
-        let own = document.entities.iter().filter(|entity| layer.types.contains(&entity.kind) && !document.ignores(entity));
+        let own =
+            document.entities.iter().filter(|entity| layer.types.contains(&entity.kind) && !document.ignores(entity));
         let mut placed = Vec::from_iter(own.filter_map(|entity| {
             let value = entity.properties.stated(&layer.by).next();
             let tag = tags.iter().position(|tag| tag.kind == entity.kind && tag.value.as_deref() == value);
@@ -38,7 +39,9 @@ fn tags(features: &Features, document: &Document, prepared: &Prepared, teaching:
             classes[begin..end].fill(tag.map(|tag| 2 + 2 * tag));
             classes[begin] = tag.map(|tag| 1 + 2 * tag);
         }
-        for ((row, class), token) in rows.chunks_mut(width).zip(classes).zip(tokens).filter(|_| teaching.has(&layer.name)) {
+        for ((row, class), token) in
+            rows.chunks_mut(width).zip(classes).zip(tokens).filter(|_| teaching.has(&layer.name))
+        {
             if let Some(class) = class.filter(|_| !document.ignored.iter().any(|region| region.overlaps(token.span))) {
                 row[column + class] = 1.0;
             }

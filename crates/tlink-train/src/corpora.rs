@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use tlink_document::clinical::ANCHOR;
 use tlink_document::{Document, Entity};
 use tlink_pipeline::Recipe;
 use tlink_pipeline::recipe::{Corpus, Layer};
 
-use crate::anchors::ANCHOR;
 use crate::{Error, Result};
 
 /// The most words of one modifier that join a name. A longer one is a description.
@@ -49,6 +49,10 @@ impl Corpora {
         let corpus = recipe.corpora.iter().find(|corpus| corpus.name == name).unwrap_or(&plain);
         documents.iter_mut().for_each(|document| map(corpus, document));
         let parts = corpus.teaches.clone().unwrap_or_else(|| annotated(recipe, &documents));
+        if !parts.iter().any(|part| part == Corpus::LINKS) {
+            let is_kept = |kind: &str| kind == ANCHOR || !recipe.learns_links_of(kind);
+            documents.iter_mut().for_each(|document| document.relations.retain(|link| is_kept(&link.kind)));
+        }
         self.teaching.extend(vec![Teaching { parts: Some(parts), repeat: corpus.repeat }; documents.len()]);
         self.documents.extend(documents);
         self.names.push(name.into());
@@ -57,6 +61,12 @@ impl Corpora {
     /// Every document, in the model's scheme.
     pub fn documents(&self) -> &[Document] {
         &self.documents
+    }
+
+    /// The documents that teach anchors, each as often as an epoch reads it.
+    pub fn anchored(&self) -> impl Iterator<Item = &Document> {
+        let own = self.documents.iter().zip(&self.teaching).filter(|own| own.1.has(Corpus::ANCHORS));
+        own.flat_map(|(document, teaching)| std::iter::repeat_n(document, teaching.repeat))
     }
 
     pub(crate) fn check(&self, recipe: &Recipe) -> Result<()> {
@@ -72,7 +82,9 @@ impl Corpora {
 /// The parts of which the documents have any. An entity counts for the first layer that could find it.
 fn annotated(recipe: &Recipe, documents: &[Document]) -> Vec<String> {
     let layer = |entity: &Entity| {
-        let finds = |layer: &&Layer| layer.types.contains(&entity.kind) && (layer.by.is_empty() || entity.properties.states(&layer.by));
+        let finds = |layer: &&Layer| {
+            layer.types.contains(&entity.kind) && (layer.by.is_empty() || entity.properties.states(&layer.by))
+        };
         recipe.layers.iter().find(finds).map_or(Corpus::ENTITIES, |layer| &layer.name)
     };
     let family = |kind: &String| match kind.as_str() {
@@ -91,7 +103,9 @@ fn map(corpus: &Corpus, document: &mut Document) {
         let mut words = corpus.types.get(&entity.kind).into_iter().flat_map(|to| to.split_whitespace());
         entity.kind = words.next().unwrap_or(&entity.kind).into();
         let mapped = given.iter().filter_map(|(name, value)| corpus.properties.get(&format!("{name}={value}")));
-        for (name, value) in words.chain(mapped.flat_map(|to| to.split_whitespace())).filter_map(|word| word.split_once('=')) {
+        for (name, value) in
+            words.chain(mapped.flat_map(|to| to.split_whitespace())).filter_map(|word| word.split_once('='))
+        {
             entity.properties.replace(name, value);
         }
     }
@@ -150,7 +164,10 @@ mod tests {
         let (note, teaching) = (&corpora.documents()[0], &corpora.teaching[0]);
         let repair = &note.entities[1];
         assert_eq!((repair.kind.as_str(), &repair.spans[..]), ("EVENT", &[Span::new(3, 22)][..]));
-        assert_eq!((repair.properties.get("Polarity"), note.entities[2].properties.get("Polarity")), (Some("NEG"), Some("POS")));
+        assert_eq!(
+            (repair.properties.get("Polarity"), note.entities[2].properties.get("Polarity")),
+            (Some("NEG"), Some("POS"))
+        );
         assert_eq!(note.relations[0], Relation::new("l", "TLINK", "BEFORE", "b", "r"));
         assert_eq!(["names", "heads", "links"].map(|part| teaching.has(part)), [true, false, true]);
     }

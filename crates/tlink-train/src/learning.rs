@@ -39,7 +39,8 @@ impl Learning<'_> {
         let linked = Vec::from_iter(all.iter().copied().filter(|&i| self.teaches_links(i)));
         let wanted = if dev.is_empty() { self.plan.held_out } else { 0 };
         let held = splits::hold_out(&Vec::from_iter(linked.iter().map(|&i| has_links[i])), wanted, seed);
-        let (held, training): (Vec<usize>, Vec<usize>) = all.iter().partition(|i| linked.binary_search(i).is_ok_and(|at| held[at]));
+        let (held, training): (Vec<usize>, Vec<usize>) =
+            all.iter().partition(|i| linked.binary_search(i).is_ok_and(|at| held[at]));
         let on_training = held.is_empty() && dev.is_empty();
         let own = if on_training { &linked } else { &held };
         let validator = Validator::new(&self.material.features, own.iter().map(|&i| &self.documents[i]).chain(dev));
@@ -65,7 +66,8 @@ impl Learning<'_> {
         for fold in 0..folds {
             let (held, training): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&i| assigned[i] == fold);
             self.stage(StageName::Fold(fold + 1), plan, &training, None, observe)?;
-            let validator = Validator::new(features, held.iter().filter(|&&i| self.teaches_links(i)).map(|&i| &self.documents[i]));
+            let validator =
+                Validator::new(features, held.iter().filter(|&&i| self.teaches_links(i)).map(|&i| &self.documents[i]));
             counts.extend(validator.counts(network.parameters())?);
             self.trained().zip(&start).try_for_each(|(trained, start)| trained.assign(start))?;
         }

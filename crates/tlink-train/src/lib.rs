@@ -2,9 +2,9 @@
 
 mod anchors;
 mod answers;
-mod corpora;
 mod card;
 mod checkpoint;
+mod corpora;
 mod error;
 mod learner;
 mod learning;
@@ -27,6 +27,8 @@ mod validation;
 mod vectors;
 mod workload;
 
+#[doc(hidden)]
+pub use anchors::{AnchorExample, learn_anchors};
 pub use checkpoint::checksum;
 pub use corpora::Corpora;
 pub use error::{Error, Result};

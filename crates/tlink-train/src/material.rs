@@ -99,11 +99,26 @@ impl Material {
             )));
         }
         let answered = documents.par_iter().zip(&prepared).zip(&teaching).filter(|_| recipe.reads_passages());
-        let answers = answered.map(|((document, prepared), teaching)| answers::of(&features, document, prepared, teaching)).collect();
+        let answers = answered
+            .map(|((document, prepared), teaching)| answers::of(&features, document, prepared, teaching))
+            .collect();
         let taught = lessons.map_or(Ok(Vec::new()), |lessons| lessons.documents(unlabeled))?;
         let taught = taught.into_par_iter().map(|lesson| prepare_lesson(&features, lesson)).collect::<Result<_>>()?;
         let (tokens, unnamed) = (own.tokens() + unlabeled.tokens(), own.unnamed() + unlabeled.unnamed());
-        Ok(Self { features, network, prepared, teaching, classes, answers, taught, untaught, reach, tokens, unnamed, corpus })
+        Ok(Self {
+            features,
+            network,
+            prepared,
+            teaching,
+            classes,
+            answers,
+            taught,
+            untaught,
+            reach,
+            tokens,
+            unnamed,
+            corpus,
+        })
     }
 
     /// What an epoch reads if the recipe reads passages: these annotated documents, and all that teachers labelled.
@@ -111,7 +126,12 @@ impl Material {
         let taught: usize = self.taught.iter().map(|(prepared, _)| prepared.passages.len()).sum();
         let annotated: usize = self.prepared.iter().map(|prepared| prepared.passages.len()).sum();
         let repeats = (taught / (ANNOTATED_SHARE * annotated).max(1)).clamp(1, MAX_REPEATS);
-        let annotated = documents.repeat(repeats).into_iter().filter(|&i| self.teaching[i].needs_reading()).flat_map(|i| std::iter::repeat_n(i, self.teaching[i].repeat)).map(|i| (&self.prepared[i], &self.answers[i]));
+        let annotated = documents
+            .repeat(repeats)
+            .into_iter()
+            .filter(|&i| self.teaching[i].needs_reading())
+            .flat_map(|i| std::iter::repeat_n(i, self.teaching[i].repeat))
+            .map(|i| (&self.prepared[i], &self.answers[i]));
         annotated.chain(self.taught.iter().map(|(prepared, answers)| (prepared, answers)))
     }
 

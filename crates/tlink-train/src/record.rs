@@ -52,6 +52,8 @@ pub enum StageName {
     Relations,
     /// The same again from the best epoch, with the held-out documents too.
     Refitting,
+    /// The head that chooses each event's time.
+    Anchors,
     /// Training without one fold of a cross-validation, counted from 1.
     Fold(usize),
     /// The teachers label the unlabelled notes. Each note is a step.
@@ -66,6 +68,7 @@ impl fmt::Display for StageName {
             Self::Pretraining => "pre-training",
             Self::Relations => "training",
             Self::Refitting => "refitting",
+            Self::Anchors => "anchors",
             Self::Fold(number) => return write!(f, "fold {number}"),
             Self::Labelling => "labelling",
             Self::NextWord => "next word",

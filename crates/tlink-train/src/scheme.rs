@@ -34,8 +34,7 @@ fn links<'a>(
         move |&index: &usize| task.entities.is_empty() || task.entities.contains(&document.entities[index].kind);
     let mention = move |id: &str| note.mention_of(indices.get(id).copied().filter(found)?);
     let wanted = move |link: &&Relation| {
-        recipe.learns_links_of(&link.kind)
-            && task.labels.as_ref().is_none_or(|labels| labels.contains(&link.label))
+        recipe.learns_links_of(&link.kind) && task.labels.as_ref().is_none_or(|labels| labels.contains(&link.label))
     };
     document.relations.iter().filter(wanted).filter_map(move |link| {
         let candidate = Candidate { source: mention(&link.source)?, target: mention(&link.target)? };
@@ -105,11 +104,14 @@ pub(crate) fn learn(recipe: &mut Recipe, documents: &[Document], notes: &[Note])
 /// The tags that the documents give a layer.
 fn tags(layer: &Layer, documents: &[Document]) -> Result<Vec<Tag>> {
     let own = documents.iter().flat_map(|document| &document.entities).filter(|own| layer.types.contains(&own.kind));
-    let tags = own.map(|own| Tag { kind: own.kind.clone(), value: own.properties.stated(&layer.by).next().map(String::from) });
+    let tags =
+        own.map(|own| Tag { kind: own.kind.clone(), value: own.properties.stated(&layer.by).next().map(String::from) });
     let tags = BTreeSet::from_iter(tags.filter(|tag| tag.value.is_some() || layer.by.is_empty()));
     if !(1..=MAX_VALUES).contains(&tags.len()) {
         let (name, count) = (&layer.name, tags.len());
-        return Err(Error::NoLinks(format!("the layer {name:?} has {count} sorts of entity, and needs 1 to {MAX_VALUES}")));
+        return Err(Error::NoLinks(format!(
+            "the layer {name:?} has {count} sorts of entity, and needs 1 to {MAX_VALUES}"
+        )));
     }
     Ok(tags.into_iter().collect())
 }

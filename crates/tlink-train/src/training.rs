@@ -110,7 +110,8 @@ impl<'a> Training<'a> {
     pub fn run_with(&self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
         self.recipe.check()?;
         self.corpora.unwrap_or(&Corpora::default()).check(&self.recipe)?;
-        let teaching = self.corpora.map_or_else(|| vec![Teaching::ALL; self.documents.len()], |all| all.teaching.clone());
+        let teaching =
+            self.corpora.map_or_else(|| vec![Teaching::ALL; self.documents.len()], |all| all.teaching.clone());
         let (device, none) = (self.device.open()?, Unlabeled::default());
         let unlabeled = self.unlabeled.unwrap_or(&none);
         let labelled = self.label(unlabeled, &mut observe)?;

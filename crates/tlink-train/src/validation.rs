@@ -38,7 +38,8 @@ impl<'a> Validator<'a> {
         let network = Network::new(self.features.architecture(), weights.clone())?;
         let model = Model::assemble(self.features.clone(), network, String::new());
         let (measure, mut options) = (scheme::measure(model.recipe()), Options::default());
-        (options.find_entities, options.threshold) = (model.finds_entities() && model.recipe().layers.is_empty(), Some(self.thresholds()[0]));
+        (options.find_entities, options.threshold) =
+            (model.finds_entities() && model.recipe().layers.is_empty(), Some(self.thresholds()[0]));
         let each = self.documents.par_iter().map(|&document| {
             let mut predicted = document.clone();
             predicted.entities.retain(|_| !options.find_entities);

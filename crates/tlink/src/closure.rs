@@ -21,7 +21,11 @@ pub fn add_closure(document: &mut Document) -> Result<()> {
     let places: HashMap<&String, u32> = document.entities.iter().map(|entity| &entity.id).zip(0..).collect();
     let mut reasoner = Reasoner::new(&labels);
     let links = document.relations.iter().map(|link| {
-        (places[&link.source], places[&link.target], names.binary_search(&(&link.label, &link.kind)).unwrap_or_default())
+        (
+            places[&link.source],
+            places[&link.target],
+            names.binary_search(&(&link.label, &link.kind)).unwrap_or_default(),
+        )
     });
     if let Err(cycle) = reasoner.take_all(links) {
         let ids = Vec::from_iter(cycle.iter().take(20).map(|&position| document.relations[position].id.as_str()));
@@ -29,10 +33,11 @@ pub fn add_closure(document: &mut Document) -> Result<()> {
     }
     let taken: HashSet<&str> = document.ids().collect();
     let ids = (1usize..).map(|number| format!("r{number}")).filter(|id| !taken.contains(id.as_str()));
-    let inferred = Vec::from_iter(reasoner.inferred().map_err(refuse)?.into_iter().zip(ids).map(|((pair, label), id)| {
-        let [source, target] = [pair.source, pair.target].map(|place| &document.entities[place as usize].id);
-        Relation::new(id, &labels[label].kind, &labels[label].name, source, target)
-    }));
+    let inferred =
+        Vec::from_iter(reasoner.inferred().map_err(refuse)?.into_iter().zip(ids).map(|((pair, label), id)| {
+            let [source, target] = [pair.source, pair.target].map(|place| &document.entities[place as usize].id);
+            Relation::new(id, &labels[label].kind, &labels[label].name, source, target)
+        }));
     document.relations.extend(inferred);
     Ok(())
 }

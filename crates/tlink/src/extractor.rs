@@ -1,19 +1,21 @@
 //! From a note to its events, times and links.
 
-use std::collections::HashMap;
-
 use jiff::civil::Date;
 use tlink_cues::{Cues, Terms};
-use tlink_document::{Document, Entity, Properties};
+use tlink_document::{DateOrder, Document, Entity};
 use tlink_pipeline::{Links, Model, Options, Result};
-use tlink_time::DateOrder;
+use tlink_syntax::{Analysis, Source};
+use tlink_time::Times;
 
-use crate::guesses;
+use crate::verdicts::{self, Given};
+use crate::{context, guesses};
 
+/// The score from which an event is given a date.
+const MIN_SCORE: f64 = 0.6;
 /// The longest note in which events are sought: some 300,000 words. Memory grows with a note's length.
 const NOTE_BYTES: usize = 2 << 20;
 
-/// The ready-made English model, which is for non-commercial use.
+/// The ready-made English model.
 #[cfg(feature = "english")]
 pub fn english_model(device: tlink_pipeline::Device) -> Result<Model> {
     Model::from_files(tlink_english::FILES, device)
@@ -21,8 +23,8 @@ pub fn english_model(device: tlink_pipeline::Device) -> Result<Model> {
 
 /// Finds the events, times and links of notes, with rules and perhaps a model. It can be shared between threads.
 ///
-/// An event's properties come from the first of these that gives them: the document, the cue rules, the model, and
-/// the rules' defaults.
+/// An event keeps any property that its document gives it. Otherwise only a cue, a heading or a date sets it apart from
+/// what happened.
 ///
 /// ```
 /// use tlink::{Document, Extractor, Terms};
@@ -42,6 +44,7 @@ pub struct Extractor {
     date_order: Option<DateOrder>,
     date: Option<Date>,
     threshold: Option<f64>,
+    min_score: f64,
     links: Links,
 }
 
@@ -58,6 +61,7 @@ impl Extractor {
             date_order: None,
             date: None,
             threshold: None,
+            min_score: MIN_SCORE,
             links: Links::default(),
         }
     }
@@ -78,7 +82,7 @@ impl Extractor {
         Self { cues, ..self }
     }
 
-    /// How to read a date such as 3/5/24 in a note's text. The default is month first.
+    /// How to read a date such as 3/5/24 in a note's text. By default the note shows it, or else it is month first.
     pub fn date_order(self, date_order: DateOrder) -> Self {
         Self { date_order: Some(date_order), ..self }
     }
@@ -91,6 +95,11 @@ impl Extractor {
     /// The score from which a link is given, in place of the model's own.
     pub fn threshold(self, threshold: f64) -> Self {
         Self { threshold: Some(threshold), ..self }
+    }
+
+    /// The score from which an event is given a date. A higher one trades recall for precision.
+    pub fn min_score(self, min_score: f64) -> Self {
+        Self { min_score, ..self }
     }
 
     /// Whether to give the links as predicted, the fewest that say the same, or all that follow from them.
@@ -107,31 +116,34 @@ impl Extractor {
     ///
     /// Any annotations that it had are dropped, though a `DOCTIME` gives its date. The error is
     /// [`Document`](crate::ModelError::Document) if the note is past one of the model's limits.
-    pub fn extract(&self, mut document: Document) -> Result<Document> {
-        check_length(&document)?;
-        self.set_date(&mut document);
-        document.entities.clear();
-        document.relations.clear();
-        document.groups.clear();
-        document.ignored.clear();
-        self.terms.mark(&mut document);
-        tlink_time::mark(&mut document, self.date_order.unwrap_or_default());
-        let given = Given::new(&document);
-        if let Some(model) = &self.model {
-            // A file ends with a line break where a table's cell does not, and the model would read that.
-            let tail = document.text.split_off(document.text.trim_end().len());
-            model.annotate(&mut document, &self.options(model.finds_entities()))?;
-            document.text += &tail;
-            let headings = self.cues.headings(&document);
-            guesses::tidy_entities(&mut document, &headings, |entity| !given.has(entity));
-            guesses::settle_aspects(&mut document);
-        }
-        document.entities.sort_by_key(Entity::extent);
-        self.apply_rules(&mut document, &given);
-        Ok(document)
+    pub fn extract(&self, document: Document) -> Result<Document> {
+        self.extract_unless(document, false)
     }
 
-    /// The note with the model's links between its own entities, in place of any links that it had.
+    /// The same, but with `needs_term` a note that mentions no term gets only its date.
+    pub(crate) fn extract_unless(&self, mut document: Document, needs_term: bool) -> Result<Document> {
+        check_length(&document)?;
+        let source = Source::new(&document.text);
+        let analysis = Analysis::new(&source, self.cues.lexicon());
+        let times = Times::read(&analysis, &mut document, self.date_order, self.date);
+        (document.entities, document.relations, document.groups, document.ignored) = Default::default();
+        self.terms.mark_in(&analysis.words, &mut document);
+        if needs_term && document.entities.is_empty() {
+            return Ok(document);
+        }
+        times.mark(&mut document);
+        let (given, first_guess) = (Given::new(&document), document.entities.len());
+        if let Some(model) = &self.model {
+            guesses::annotate(model, &source, &mut document, &self.options(model.finds_entities()))?;
+            guesses::tidy_entities(&analysis, &mut document, first_guess);
+            guesses::attach_details(&analysis, &mut document);
+            guesses::settle_aspects(&analysis, &mut document);
+        }
+        document.entities.sort_by_key(Entity::extent);
+        Ok(self.settle(&analysis, &times, document, &given, self.model.as_ref()))
+    }
+
+    /// The note with the model's links between its own entities, in place of any that it had with their labels.
     ///
     /// Unless the model only [links](Model::finds_entities), the entities also get the properties that they lack.
     pub fn predict(&self, mut document: Document) -> Result<Document> {
@@ -140,22 +152,48 @@ impl Extractor {
             model.annotate(&mut document, &self.options(false))?;
             return Ok(document);
         }
-        self.set_date(&mut document);
-        self.terms.mark(&mut document);
+        let source = Source::new(&document.text);
+        let analysis = Analysis::new(&source, self.cues.lexicon());
+        let times = Times::read(&analysis, &mut document, self.date_order, self.date);
+        self.terms.mark_in(&analysis.words, &mut document);
         let given = Given::new(&document);
-        model.annotate(&mut document, &self.options(false))?;
-        guesses::settle_aspects(&mut document);
-        self.apply_rules(&mut document, &given);
-        Ok(document)
+        guesses::annotate(model, &source, &mut document, &self.options(false))?;
+        guesses::settle_aspects(&analysis, &mut document);
+        Ok(self.settle(&analysis, &times, document, &given, Some(model)))
     }
 
     /// An annotated note made ready for a timeline, by rule alone: the terms are marked, and events and times get the
     /// properties that they lack. Its own annotations stay as they are.
     pub fn complete(&self, mut document: Document) -> Document {
-        self.set_date(&mut document);
-        self.terms.mark(&mut document);
+        let source = Source::new(&document.text);
+        let analysis = Analysis::new(&source, self.cues.lexicon());
+        let times = Times::read(&analysis, &mut document, self.date_order, self.date);
+        self.terms.mark_in(&analysis.words, &mut document);
         let given = Given::new(&document);
-        self.apply_rules(&mut document, &given);
+        self.settle(&analysis, &times, document, &given, None)
+    }
+
+    /// From the mentions to their values, assertions, anchors and dates.
+    fn settle(
+        &self,
+        analysis: &Analysis,
+        times: &Times,
+        mut document: Document,
+        given: &Given,
+        model: Option<&Model>,
+    ) -> Document {
+        times.resolve(&mut document);
+        let guesses = verdicts::assert(analysis, &mut document, given);
+        verdicts::anchor(analysis, &mut document, model, self.min_score as f32, &guesses);
+        verdicts::agree(analysis, &mut document, given);
+        context::describe(analysis, &mut document);
+        let rows = crate::events(&document);
+        document
+            .entities
+            .iter_mut()
+            .filter(|entity| entity.is_event())
+            .zip(rows)
+            .for_each(|(event, row)| event.dates = row.dates());
         document
     }
 
@@ -164,68 +202,19 @@ impl Extractor {
         !self.terms.is_empty() || self.model.as_ref().is_some_and(Model::finds_entities)
     }
 
-    pub(crate) fn mentions_a_term(&self, note: &Document) -> Result<bool> {
-        check_length(note)?;
-        let mut bare = Document::new("", &note.text);
-        self.terms.mark(&mut bare);
-        Ok(!bare.entities.is_empty())
-    }
-
-    pub(crate) fn dated(&self, mut note: Document) -> Document {
-        self.set_date(&mut note);
-        note
-    }
-
-    fn set_date(&self, document: &mut Document) {
-        if document.date.is_none() {
-            document.date = tlink_time::note_date(document).or(self.date).map(|date| date.to_string());
-        }
-    }
-
     fn options(&self, find_entities: bool) -> Options {
         let mut options = Options::default();
         (options.find_entities, options.threshold, options.links) = (find_entities, self.threshold, self.links);
         options
     }
-
-    fn apply_rules(&self, document: &mut Document, given: &Given) {
-        for (place, judged) in self.cues.judge(document) {
-            let entity = &mut document.entities[place];
-            for (name, value) in judged.iter() {
-                if !given.has_property(entity, name) {
-                    entity.properties.retain(|own, _| own != name);
-                    entity.properties.push(name, value);
-                }
-            }
-        }
-        for (place, defaults) in self.cues.defaults(document) {
-            defaults.iter().for_each(|(name, value)| document.entities[place].properties.push(name, value));
-        }
-        tlink_time::resolve(document, self.date_order.unwrap_or_default());
-    }
 }
 
 fn check_length(note: &Document) -> Result<()> {
     if note.text.len() > NOTE_BYTES {
-        return Err(tlink_pipeline::Error::document(note, format_args!("the note is longer than the limit of {} MiB", NOTE_BYTES >> 20)));
+        return Err(tlink_pipeline::Error::document(
+            note,
+            format_args!("the note is longer than the limit of {} MiB", NOTE_BYTES >> 20),
+        ));
     }
     Ok(())
-}
-
-/// The entities as they were before the model saw them, by id.
-struct Given(HashMap<String, Properties>);
-
-impl Given {
-    fn new(document: &Document) -> Self {
-        Self(document.entities.iter().map(|entity| (entity.id.clone(), entity.properties.clone())).collect())
-    }
-
-    fn has(&self, entity: &Entity) -> bool {
-        self.0.contains_key(&entity.id)
-    }
-
-    /// Anafora writes a property that nobody filled in as an empty one.
-    fn has_property(&self, entity: &Entity, name: &str) -> bool {
-        self.0.get(&entity.id).and_then(|properties| properties.get(name)).is_some_and(|value| !value.is_empty())
-    }
 }

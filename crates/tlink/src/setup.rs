@@ -33,6 +33,8 @@ pub struct Setup {
     pub date_order: Option<DateOrder>,
     /// The score from which a link is given, in place of the model's.
     pub threshold: Option<f64>,
+    /// The score from which an event is given a date, in place of the default.
+    pub min_score: Option<f64>,
     /// Which links to give.
     pub links: Links,
 }
@@ -56,8 +58,11 @@ impl RuleText {
 impl Setup {
     /// Reads the rules and opens the model.
     pub fn extractor(&self) -> Result<Extractor> {
-        if self.threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
-            return Err(Error::usage("threshold: expected a number from 0 to 1"));
+        if let Some((name, _)) = [("threshold", self.threshold), ("min_score", self.min_score)]
+            .into_iter()
+            .find(|own| own.1.is_some_and(|score| !(0.0..=1.0).contains(&score)))
+        {
+            return Err(Error::usage(format_args!("{name}: expected a number from 0 to 1")));
         } else if self.no_model && self.model_options().is_some() {
             return Err(Error::usage("no_model takes no model, threshold or links"));
         }
@@ -76,6 +81,7 @@ impl Setup {
         let extractor = Extractor::new(model).cues(cues).terms(terms).links(self.links);
         let extractor = self.date.into_iter().fold(extractor, Extractor::date);
         let extractor = self.date_order.into_iter().fold(extractor, Extractor::date_order);
+        let extractor = self.min_score.into_iter().fold(extractor, Extractor::min_score);
         Ok(self.threshold.into_iter().fold(extractor, Extractor::threshold))
     }
 
@@ -87,12 +93,18 @@ impl Setup {
 
     /// The first flag that only a model heeds, if any is set.
     pub(crate) fn model_options(&self) -> Option<&'static str> {
-        first([(self.model.is_some(), "--model"), (self.threshold.is_some(), "--threshold"), (self.links != Links::Predicted, "--links")])
+        first([
+            (self.model.is_some(), "--model"),
+            (self.threshold.is_some(), "--threshold"),
+            (self.links != Links::Predicted, "--links"),
+        ])
+        .or(self.min_score.filter(|_| !self.no_model).map(|_| "--min-score"))
     }
 
     /// The first flag that only the rules heed, if any is set.
     pub(crate) fn rule_options(&self) -> Option<&'static str> {
-        let flags = [(self.terms.is_some(), "--terms"), (!self.cues.is_empty(), "--cues"), (self.date.is_some(), "--date")];
+        let flags =
+            [(self.terms.is_some(), "--terms"), (!self.cues.is_empty(), "--cues"), (self.date.is_some(), "--date")];
         first(flags).or(self.date_order.map(|_| "--date-order"))
     }
 
@@ -102,8 +114,10 @@ impl Setup {
         let program = std::env::current_exe().and_then(fs::metadata).map(|file| file.len()).ok();
         let model = self.model.as_ref().map(|folder| fs::read(folder.join(DESCRIPTION)).ok());
         let rules = Vec::from_iter(self.terms.iter().chain(&self.cues).map(|rules| &rules.text));
-        let options = (self.no_model, self.device, self.date, self.date_order, self.threshold, self.links);
-        Sha256::digest(format!("{:?}", (crate::VERSION, program, model, rules, &self.term_pairs, options, command))).into()
+        let options =
+            (self.no_model, self.device, self.date, self.date_order, self.threshold, self.min_score, self.links);
+        Sha256::digest(format!("{:?}", (crate::VERSION, program, model, rules, &self.term_pairs, options, command)))
+            .into()
     }
 
     /// Refuses an `extractor` that could find no event in a raw note.

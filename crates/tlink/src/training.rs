@@ -24,10 +24,12 @@ impl Corpus {
     fn locate(&self) -> (String, Option<&Path>) {
         match self {
             Self::Documents(name, _) => (name.clone(), None),
-            Self::Path(path) => match path.to_str().and_then(|given| given.split_once('=')).filter(|_| !path.exists()) {
-                Some((name, path)) => (name.into(), Some(Path::new(path))),
-                None => (path.file_prefix().unwrap_or_default().to_string_lossy().into(), Some(path)),
-            },
+            Self::Path(path) => {
+                match path.to_str().and_then(|given| given.split_once('=')).filter(|_| !path.exists()) {
+                    Some((name, path)) => (name.into(), Some(Path::new(path))),
+                    None => (path.file_prefix().unwrap_or_default().to_string_lossy().into(), Some(path)),
+                }
+            }
         }
     }
 
@@ -72,10 +74,11 @@ pub struct Job {
 
 impl Job {
     /// Trains, and tells `observe` how it goes. The folder appears only when it is whole.
-    pub fn run(self, observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
+    pub fn run(self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
         let partial = self.make_room()?;
         self.device.open()?;
-        let teachers = self.teachers.iter().map(|folder| Model::load_on(folder, self.device)).collect::<Result<Vec<_>, _>>()?;
+        let teachers =
+            self.teachers.iter().map(|folder| Model::load_on(folder, self.device)).collect::<Result<Vec<_>, _>>()?;
         let student = (!teachers.is_empty()).then(|| PathBuf::from("end-to-end"));
         let named = self.recipe.as_ref().or(student.as_ref()).map(Recipe::load).transpose()?;
 
@@ -86,8 +89,10 @@ impl Job {
             (reading.columns, reading.row_conditions) = (Columns::default(), Vec::new());
         }
         let read = |corpus: &Corpus| corpus.clone().read(&reading);
-        let (given, dev) = (self.corpora.iter().map(read).collect::<Result<Vec<_>>>()?, self.dev.as_ref().map(read).transpose()?);
-        let mut recipe = named.map_or_else(|| crate::default_recipe(given.iter().flat_map(|(_, documents)| documents)), Ok)?;
+        let (given, dev) =
+            (self.corpora.iter().map(read).collect::<Result<Vec<_>>>()?, self.dev.as_ref().map(read).transpose()?);
+        let mut recipe =
+            named.map_or_else(|| crate::default_recipe(given.iter().flat_map(|(_, documents)| documents)), Ok)?;
         recipe.set_all(&self.settings).map_err(Error::usage)?;
         recipe.seed = self.seed.map_or(recipe.seed, u64::from);
 
@@ -98,15 +103,25 @@ impl Job {
             held.add(&recipe, given.first().filter(|_| !is_named).map_or(&name, |first| &first.0), documents);
         }
         given.into_iter().for_each(|(name, documents)| corpora.add(&recipe, &name, documents));
-        let unlabeled = self.read_unlabeled()?;
-        let training = if is_plain { Training::new(recipe, corpora.documents()) } else { Training::on(recipe, &corpora) };
-        let training = training.dev(held.documents()).unlabeled(&unlabeled).device(self.device).checkpoints(partial.folder());
-        let trained = teachers.iter().fold(training, Training::teacher).run_with(observe)?;
+        let (anchors, unlabeled) = (recipe.anchors.clone(), self.read_unlabeled()?);
+        let examples = crate::anchors::anchor_examples(corpora.anchored().filter(|_| anchors.epochs > 0));
+        if anchors.epochs > 0 && examples.is_empty() {
+            return Err(Error::data("the recipe learns anchors, and no corpus has links of the kind ANCHOR"));
+        }
+        let training =
+            if is_plain { Training::new(recipe, corpora.documents()) } else { Training::on(recipe, &corpora) };
+        let training =
+            training.dev(held.documents()).unlabeled(&unlabeled).device(self.device).checkpoints(partial.folder());
+        let mut trained = teachers.iter().fold(training, Training::teacher).run_with(&mut observe)?;
+        if anchors.epochs > 0 {
+            trained.model = tlink_train::learn_anchors(trained.model, &anchors, &examples, observe)?;
+        }
 
         partial.clear()?;
         trained.model.save(partial.content())?;
         let record = partial.content().join("training.json");
-        fs::write(&record, serde_json::to_vec_pretty(&trained.record).map_err(Error::data)?).map_err(Error::io(&record))?;
+        fs::write(&record, serde_json::to_vec_pretty(&trained.record).map_err(Error::data)?)
+            .map_err(Error::io(&record))?;
         partial.finish()?;
         Ok(trained)
     }

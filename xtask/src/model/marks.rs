@@ -59,7 +59,10 @@ pub fn annotate(mut note: Document, marks: &[Mark]) -> Result<Document> {
     let (mut entities, mut links) = (Vec::new(), Vec::new());
     for (number, (span, label)) in marks.iter().enumerate() {
         let words = Vec::from_iter(label.split_whitespace());
-        let anchors = words.iter().filter_map(|word| word.strip_prefix('@')).map(|own| own.split_once(':').unwrap_or((own, "at")));
+        let anchors = words
+            .iter()
+            .filter_map(|word| word.strip_prefix('@'))
+            .map(|own| own.split_once(':').unwrap_or((own, "at")));
         let mut entity = Entity::new(format!("e{number}"), "EVENT", [*span]);
         match (words[0], words.get(1).copied().unwrap_or_default()) {
             ("dose" | "result", _) => entity.kind = words[0].to_uppercase(),
@@ -69,7 +72,8 @@ pub fn annotate(mut note: Document, marks: &[Mark]) -> Result<Document> {
             }
             (kind @ ("P" | "D" | "R" | "T" | "E"), standing) => {
                 let tense = anchors.clone().next().map(|(time, how)| (times.get(time), how));
-                entity.properties = properties(kind, standing, tense).into_iter().filter(|own| !own.1.is_empty()).collect();
+                entity.properties =
+                    properties(kind, standing, tense).into_iter().filter(|own| !own.1.is_empty()).collect();
             }
             _ => bail!("{}: unknown label {label}", note.id),
         }
@@ -77,7 +81,13 @@ pub fn annotate(mut note: Document, marks: &[Mark]) -> Result<Document> {
             match time {
                 "now" => entity.properties.push("NoteAnchor", how.to_uppercase()),
                 _ if times.contains_key(time) => {
-                    links.push(Relation::new(format!("r{}", links.len()), "ANCHOR", how.to_uppercase(), &entity.id, time));
+                    links.push(Relation::new(
+                        format!("r{}", links.len()),
+                        "ANCHOR",
+                        how.to_uppercase(),
+                        &entity.id,
+                        time,
+                    ));
                 }
                 _ => bail!("{}: no time is {time}", note.id),
             }
@@ -90,7 +100,11 @@ pub fn annotate(mut note: Document, marks: &[Mark]) -> Result<Document> {
 
 /// An event's properties, of which those that its label leaves open are empty. `anchor` has the class and the words of
 /// its time, unless that is the note's day.
-fn properties(kind: &str, standing: &str, anchor: Option<(Option<&(&str, String)>, &str)>) -> [(&'static str, &'static str); 5] {
+fn properties(
+    kind: &str,
+    standing: &str,
+    anchor: Option<(Option<&(&str, String)>, &str)>,
+) -> [(&'static str, &'static str); 5] {
     let kinds = [("P", "problem"), ("D", "drug"), ("R", "procedure"), ("T", "test"), ("E", "encounter")];
     let when = match (standing, anchor) {
         ("plan", _) => "AFTER",

@@ -46,10 +46,13 @@ impl Material {
             }
         }
         // The sets repeat some notes under other ids.
-        let is_unseen = |note: &Document| test_notes.iter().all(|test| !test.text.split_whitespace().eq(note.text.split_whitespace()));
+        let is_unseen = |note: &Document| {
+            test_notes.iter().all(|test| !test.text.split_whitespace().eq(note.text.split_whitespace()))
+        };
         [&mut notes, &mut texts].into_iter().for_each(|part| part.retain(is_unseen));
 
-        let (maccrobat, invented) = (tlink::read(data.join("maccrobat/train"))?, marks::invented(&own.join("invented"))?);
+        let (maccrobat, invented) =
+            (tlink::read(data.join("maccrobat/train"))?, marks::invented(&own.join("invented"))?);
         let mut taken = 0;
         texts.extend(tlink::read(data.join("notes/vaers-2003-2006.jsonl"))?.into_iter().take_while(|note| {
             taken += note.text.split_whitespace().count();

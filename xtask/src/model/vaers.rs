@@ -26,7 +26,8 @@ pub struct Report {
 /// The reports in a folder, in the order of the narratives.
 pub fn read(folder: &Path) -> Result<Vec<Report>> {
     let table = |word: &str| -> Result<Vec<Row>> {
-        let mut paths = folder.read_dir().with_context(|| folder.display().to_string())?.flatten().map(|entry| entry.path());
+        let mut paths =
+            folder.read_dir().with_context(|| folder.display().to_string())?.flatten().map(|entry| entry.path());
         let path = paths.find(|path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(word)));
         let path = path.with_context(|| format!("{} has no table with {word} in its name", folder.display()))?;
         Ok(csv::Reader::from_path(path)?.deserialize().collect::<Result<_, _>>()?)
@@ -60,7 +61,8 @@ impl Report {
         let mut note = Document::new(&self.id, &self.text);
         let index = tlink_document::TextIndex::new(&self.text);
         let words = |row: &Row| index.slice(span(row)).filter(|words| !words.trim().is_empty());
-        let is_linked = |time: &Row| self.features.iter().any(|row| cell(row, "TIME_ID") == cell(time, "ANNOTATION_ID"));
+        let is_linked =
+            |time: &Row| self.features.iter().any(|row| cell(row, "TIME_ID") == cell(time, "ANNOTATION_ID"));
         let is_time = |row: &&Row| match cell(row, "TIME_TYPE") {
             "Anchor" | "Other" => false,
             kind => words(row).is_some() && (kind != "Age" || is_linked(row)),
@@ -68,7 +70,9 @@ impl Report {
         let times = Vec::from_iter(self.times.iter().filter(is_time));
         let time_id = |row: &Row, column: &str| format!("t{}", cell(row, column));
         let mut rows = BTreeMap::<String, (&str, Vec<&Row>)>::new();
-        times.iter().for_each(|row| rows.entry(time_id(row, "ANNOTATION_ID")).or_insert(("Time", Vec::new())).1.push(row));
+        times
+            .iter()
+            .for_each(|row| rows.entry(time_id(row, "ANNOTATION_ID")).or_insert(("Time", Vec::new())).1.push(row));
         for (row, words) in self.features.iter().filter_map(|row| Some((row, words(row)?.to_lowercase()))) {
             let (own, kind) = (span(row), cell(row, "FEATURE_TYPE"));
             let is_name = words.split_whitespace().count() <= NAME_WORDS
@@ -76,8 +80,12 @@ impl Report {
                 && !words.split_whitespace().any(|word| NOT_IN_NAMES.split_whitespace().any(|other| other == word))
                 && self.features.iter().all(|other| span(other) == own || !span(other).overlaps(own))
                 && (kind != "Lab" || !words.contains(char::is_numeric))
-                && (kind != "Status" || !words.contains(' ') && ENCOUNTERS.iter().any(|start| words.starts_with(start)));
-            rows.entry(format!("e{}-{}", own.begin, own.end)).or_insert((if is_name { kind } else { LOOSE }, Vec::new())).1.push(row);
+                && (kind != "Status"
+                    || !words.contains(' ') && ENCOUNTERS.iter().any(|start| words.starts_with(start)));
+            rows.entry(format!("e{}-{}", own.begin, own.end))
+                .or_insert((if is_name { kind } else { LOOSE }, Vec::new()))
+                .1
+                .push(row);
         }
         for (id, (kind, own)) in &rows {
             let mut entity = Entity::new(id, *kind, [span(own[0])]);
@@ -98,10 +106,19 @@ impl Report {
 
 #[test]
 fn a_loose_phrase_keeps_its_link_and_loses_its_type() {
-    let row = |cells: &str| Row::from_iter(cells.split(' ').filter_map(|own| own.split_once('=')).map(|(a, b)| (a.into(), b.into())));
-    let features = ["FEATURE_TYPE=SYM START_POS=0 END_POS=4 TIME_ID=0", "FEATURE_TYPE=SYM START_POS=6 END_POS=13 TIME_ID=1"];
+    let row = |cells: &str| {
+        Row::from_iter(cells.split(' ').filter_map(|own| own.split_once('=')).map(|(a, b)| (a.into(), b.into())))
+    };
+    let features =
+        ["FEATURE_TYPE=SYM START_POS=0 END_POS=4 TIME_ID=0", "FEATURE_TYPE=SYM START_POS=6 END_POS=13 TIME_ID=1"];
     let times = ["ANNOTATION_ID=0 START_POS=0 END_POS=0", "ANNOTATION_ID=1 START_POS=14 END_POS=19"];
-    let note = Report { id: "1".into(), text: "Rash, no pain today".into(), features: features.map(row).into(), times: times.map(row).into() }.document();
+    let note = Report {
+        id: "1".into(),
+        text: "Rash, no pain today".into(),
+        features: features.map(row).into(),
+        times: times.map(row).into(),
+    }
+    .document();
     assert_eq!(Vec::from_iter(note.entities.iter().map(|own| own.kind.as_str())), ["SYM", LOOSE, "Time"]);
     assert_eq!(note.entities[0].properties.get("NoteAnchor"), Some("UNKNOWN"));
     assert_eq!(note.relations, [Relation::new("r0", "TIME", "SAME", "e6-13", "t1")]);

@@ -2,35 +2,35 @@
 
 use std::ops::Range;
 
+use tlink_syntax::{Class, Effects, Joint, NEAR, Reach};
+
 use super::Scopes;
-use crate::parts::{Joint, NEAR};
-use crate::roles::{Class, Effects, Reach};
 
 /// The most items in a list that is the subject of a cue.
 const LONGEST_LIST: usize = 30;
 
 impl Scopes<'_> {
     /// Tells "chemotherapy was declined" from "declined chemotherapy", and "pain free" from "free fluid".
-    pub(super) fn looks_back(&self, part: usize, at: usize) -> bool {
-        let (strand, unit) = (self.strand, self.strand.units[at]);
-        let lead_up = self.lead_up(part, at);
-        let subject = &strand.units[strand.before(part, lead_up.start)];
-        let is_passive = strand.any(lead_up, Class::AUXILIARY) && subject.last().is_some_and(|last| last.is_content());
+    pub(super) fn looks_back(&self, clause: usize, at: usize) -> bool {
+        let (segment, unit) = (self.segment, self.segment.units[at]);
+        let lead_up = self.lead_up(clause, at);
+        let subject = &segment.units[segment.before(clause, lead_up.start)];
+        let is_passive = segment.any(lead_up, Class::AUXILIARY) && subject.last().is_some_and(|last| last.is_content());
         let is_two_way = unit.cues.iter().any(|cue| cue.reach.is_forward());
         // A hyphen ties the cue to the word before it: "HER2-negative cancer".
-        if subject.last().is_some_and(|last| !last.first.is_mark())
+        if subject.last().is_some_and(|last| !last.first.is_mark)
             && !unit.first.is_spaced()
-            && !unit.first.is_mark()
-            && !strand.units[at - 1].first.is_mark()
+            && !unit.first.is_mark
+            && !segment.units[at - 1].first.is_mark
         {
             return true;
         }
-        match strand.after(part, at) {
+        match segment.after(clause, at) {
             None => {
                 !is_two_way
-                    || !strand
-                        .parts
-                        .get(part + 1)
+                    || !segment
+                        .clauses
+                        .get(clause + 1)
                         .is_some_and(|next| next.joint == Joint::Colon && subject.iter().all(|unit| !unit.is_content()))
             }
             Some(next) if next.has(Class::LINK | Class::NUMBER) && next.cues.is_empty() && !next.has(Class::LIMIT) => {
@@ -42,25 +42,25 @@ impl Scopes<'_> {
     }
 
     /// The auxiliaries and fillers just before a cue.
-    fn lead_up(&self, part: usize, at: usize) -> Range<usize> {
-        let before = self.strand.before(part, at).rev().take(NEAR);
-        at - before.take_while(|&at| self.strand.units[at].has(Class::AUXILIARY | Class::SLIGHT)).count()..at
+    fn lead_up(&self, clause: usize, at: usize) -> Range<usize> {
+        let before = self.segment.before(clause, at).rev().take(NEAR);
+        at - before.take_while(|&at| self.segment.units[at].has(Class::AUXILIARY | Class::SLIGHT)).count()..at
     }
 
-    pub(super) fn back(&mut self, mut part: usize, at: usize, effects: Effects) {
-        let strand = self.strand;
-        let lead_up = self.lead_up(part, at);
-        let subject = strand.before(part, lead_up.start);
+    pub(super) fn back(&mut self, mut clause: usize, at: usize, effects: Effects) {
+        let segment = self.segment;
+        let lead_up = self.lead_up(clause, at);
+        let subject = segment.before(clause, lead_up.start);
         // "Surgery was offered, but she declined" and "an embolism, which was ruled out".
-        if strand.units[subject.clone()].iter().all(|unit| unit.has(Class::SUBJECT | Class::WHO | Class::SLIGHT)) {
-            match strand.parts[part].joint {
+        if segment.units[subject.clone()].iter().all(|unit| unit.has(Class::SUBJECT | Class::WHO | Class::SLIGHT)) {
+            match segment.clauses[clause].joint {
                 Joint::Start => {}
-                Joint::Colon => self.label(part - 1, effects),
+                Joint::Colon => self.label(clause - 1, effects),
                 _ => {
-                    let clause = strand.before(part - 1, strand.parts[part].units.start);
+                    let clause = segment.before(clause - 1, segment.clauses[clause].units.start);
                     // "Surgery was booked for May but was cancelled": the two passives share a subject.
-                    let verb = clause.clone().find(|&at| strand.units[at].has(Class::AUXILIARY));
-                    if let Some(verb) = verb.filter(|_| subject.is_empty() && strand.any(lead_up, Class::AUXILIARY)) {
+                    let verb = clause.clone().find(|&at| segment.units[at].has(Class::AUXILIARY));
+                    if let Some(verb) = verb.filter(|_| subject.is_empty() && segment.any(lead_up, Class::AUXILIARY)) {
                         self.subject(clause.start..verb, effects);
                     }
                     self.last_name(clause, effects);
@@ -68,12 +68,12 @@ impl Scopes<'_> {
             }
             return;
         }
-        let is_plural = strand.any(lead_up.clone(), Class::PLURAL);
-        let is_bare = !strand.any(lead_up, Class::AUXILIARY);
+        let is_plural = segment.any(lead_up.clone(), Class::PLURAL);
+        let is_bare = !segment.any(lead_up, Class::AUXILIARY);
         let mut is_list = is_plural;
         let mut is_whole = self.subject(subject, effects);
         for _ in 0..LONGEST_LIST {
-            let joint = strand.parts[part].joint;
+            let joint = segment.clauses[clause].joint;
             is_list |= joint == Joint::Or || (joint == Joint::And && effects.contains(Effects::NEGATIVE));
             let is_joined = joint == Joint::Or
                 || (joint == Joint::And && (is_plural || is_bare))
@@ -81,66 +81,67 @@ impl Scopes<'_> {
             if !is_whole || !is_joined {
                 return;
             }
-            part -= 1;
-            let item = &strand.parts[part];
-            let units = strand.before(part, item.units.end);
-            if item.is_clause || item.has(Class::VERB | Class::AFFIRMER) || strand.units[units.start].has(Class::LINK) {
+            clause -= 1;
+            let item = &segment.clauses[clause];
+            let units = segment.before(clause, item.units.end);
+            if item.is_finite || item.has(Class::VERB | Class::AFFIRMER) || segment.units[units.start].has(Class::LINK)
+            {
                 return;
             }
             is_whole = self.subject(units, effects);
         }
     }
 
-    /// Paints the label that a part is, and any that "and" or "or" joins to it.
-    pub(super) fn label(&mut self, part: usize, effects: Effects) {
-        for part in (0..=part).rev().take(NEAR) {
-            let units = self.strand.before(part, self.strand.parts[part].units.end);
-            if !self.subject(units, effects) || !matches!(self.strand.parts[part].joint, Joint::And | Joint::Or) {
+    /// Marks the label that a clause is, and any that "and" or "or" joins to it.
+    pub(super) fn label(&mut self, clause: usize, effects: Effects) {
+        for clause in (0..=clause).rev().take(NEAR) {
+            let units = self.segment.before(clause, self.segment.clauses[clause].units.end);
+            if !self.subject(units, effects) || !matches!(self.segment.clauses[clause].joint, Joint::And | Joint::Or) {
                 return;
             }
         }
     }
 
-    /// Paints the phrase that ends the units, without what hangs on it. Says whether that phrase was all of them.
+    /// Marks the phrase that ends the units, without what hangs on it. Says whether that phrase was all of them.
     fn subject(&mut self, units: Range<usize>, effects: Effects) -> bool {
-        let strand = self.strand;
-        if units.clone().last().is_some_and(|last| strand.units[last].has(Class::WHO)) {
+        let segment = self.segment;
+        if units.clone().last().is_some_and(|last| segment.units[last].has(Class::WHO)) {
             self.last_name(units, effects);
             return false;
         }
         let is_edge = |&at: &usize| {
-            let unit = strand.units[at];
+            let unit = segment.units[at];
             unit.has(Class::VERB | Class::WHO | Class::SUBJECT)
                 || unit.reaches(Reach::Back)
                 || (unit.reaches(Reach::Answer) && at == units.start)
         };
         let start = units.clone().rfind(is_edge).map_or(units.start, |edge| edge + 1);
         let link = (start..units.end).find(|&at| {
-            strand.units[at].has(Class::LINK - Class::LIMIT)
-                || (strand.units[at].has(Class::LIMIT) && at + 1 < units.end)
+            segment.units[at].has(Class::LINK - Class::LIMIT)
+                || (segment.units[at].has(Class::LIMIT) && at + 1 < units.end)
         });
-        if link == Some(start) && !strand.units[start].has(Class::LIMIT)
-            || (start > units.start && link.is_some() && strand.units[start - 1].has(Class::VERB))
+        if link == Some(start) && !segment.units[start].has(Class::LIMIT)
+            || (start > units.start && link.is_some() && segment.units[start - 1].has(Class::VERB))
         {
             self.last_name(start..units.end, effects);
             return false;
         }
         for at in start..link.map_or(units.end, |link| link + 1) {
-            self.paint(at, effects);
+            self.assert(at, effects);
             // A negative biopsy of a mass leaves the mass.
-            if effects.contains(Effects::NEGATIVE) && strand.units[at].has(Class::ACT) {
+            if effects.contains(Effects::NEGATIVE) && segment.units[at].has(Class::ACT) {
                 break;
             }
         }
         start == units.start
     }
 
-    /// Paints the last run of words among the units that names something.
+    /// Marks the last run of words among the units that names something.
     pub(super) fn last_name(&mut self, units: Range<usize>, effects: Effects) {
-        let strand = self.strand;
-        let names = units.rev().skip_while(|&at| !strand.units[at].is_content());
+        let segment = self.segment;
+        let names = units.rev().skip_while(|&at| !segment.units[at].is_content());
         names
-            .take_while(|&at| strand.units[at].is_content() || strand.units[at].is("of"))
-            .for_each(|at| self.paint(at, effects));
+            .take_while(|&at| segment.units[at].is_content() || segment.units[at].is("of"))
+            .for_each(|at| self.assert(at, effects));
     }
 }

@@ -1,191 +1,221 @@
-//! Which words each cue in a strand speaks of.
+//! Which words each cue in a segment speaks of.
 
 mod back;
 mod forward;
 mod relatives;
+mod reversal;
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use crate::parts::{FARTHEST, Joint, NEAR, Strand};
-use crate::roles::{Class, Cue, Effects, Reach, Section};
+use tlink_document::clinical::Section;
+use tlink_syntax::{Class, Cue, Effects, Extent, FARTHEST, Joint, NEAR, Reach, Segment};
+
+use crate::marks::Mark;
+use crate::reading::Dates;
 
 pub(crate) struct Scopes<'a> {
-    pub strand: &'a Strand<'a>,
+    pub segment: &'a Segment<'a>,
     pub section: Section,
     /// What has been said of each word of the note.
-    pub marks: &'a mut [Effects],
+    pub marks: &'a mut [Mark],
+    pub dates: &'a Dates,
+    /// The words of the cue that is being followed.
+    pub cause: Extent,
     /// The cues that the sentence leaves waiting for a list: "Return if:".
-    pub waiting: Vec<Cue>,
+    pub waiting: Vec<(Cue, Extent)>,
 }
 
 impl Scopes<'_> {
     pub fn follow_cues(&mut self) {
-        let strand = self.strand;
-        for (index, part) in strand.parts.iter().enumerate() {
-            for at in part.units.clone() {
-                let unit = strand.units[at];
+        let segment = self.segment;
+        for (index, clause) in segment.clauses.iter().enumerate() {
+            for at in clause.units.clone() {
+                let unit = segment.units[at];
+                self.cause = unit.words;
                 if unit.has(Class::RELATIVE) {
                     self.relative(index, at);
                 }
-                if unit.date == Some(Ordering::Greater) && self.section != Section::PastHistory {
-                    self.around(index, at, Effects::FUTURE);
+                if self.counts_none(index, at) {
+                    self.forward(index, at + 1, Cue { effects: Effects::NEGATED, reach: Reach::Phrase });
                 }
-                if !unit.cues.is_empty() {
+                let is_reversed = unit.has(Class::EXCLUDE | Class::LAPSE) && self.reverse(index, at);
+                if !unit.cues.is_empty() && !is_reversed {
                     self.cue(index, at);
+                }
+                if let Some((Ordering::Greater, words)) =
+                    self.dates.of(&unit).filter(|_| self.section != Section::PastHistory)
+                {
+                    self.cause = words;
+                    self.around(index, at, Effects::FUTURE);
                 }
             }
         }
     }
 
-    fn cue(&mut self, part: usize, at: usize) {
-        let unit = self.strand.units[at];
-        let is_answer = unit.reaches(Reach::Answer) && self.is_answer(part, at);
-        let looks_back = !is_answer && unit.reaches(Reach::Back) && self.looks_back(part, at);
+    /// "Has had 0 seizures", unlike "stage 0 cancer" and "0 mg".
+    fn counts_none(&self, clause: usize, at: usize) -> bool {
+        let units = &self.segment.units;
+        let is_count = || {
+            self.segment
+                .before(clause, at)
+                .last()
+                .is_none_or(|last| units[last].has(Class::VERB | Class::PREPOSITION) && units[at].first.is_spaced())
+        };
+        units[at].is("0")
+            && is_count()
+            && self
+                .segment
+                .after(clause, at)
+                .is_some_and(|next| next.is_content() && next.first.is_spaced() && next.first.text.len() > 3)
+    }
+
+    fn cue(&mut self, clause: usize, at: usize) {
+        let unit = self.segment.units[at];
+        let is_answer = unit.reaches(Reach::Answer) && self.is_answer(clause, at);
+        let looks_back = !is_answer && unit.reaches(Reach::Back) && self.looks_back(clause, at);
         for &cue in unit.cues {
             match cue.reach {
-                Reach::Answer if is_answer => self.label(part - 1, cue.effects),
+                Reach::Answer if is_answer => self.label(clause - 1, cue.effects),
                 _ if is_answer => {}
-                Reach::Back if looks_back => self.back(part, at, cue.effects),
-                Reach::Word if at + 1 < self.strand.parts[part].units.end => {
-                    self.marks[unit.words.end] |= cue.effects;
+                Reach::Back if looks_back => self.back(clause, at, cue.effects),
+                Reach::Word if at + 1 < self.segment.clauses[clause].units.end => {
+                    self.marks[unit.words.end].add(cue.effects, unit.words);
                 }
-                Reach::Phrase | Reach::List | Reach::Clause if !looks_back => self.forward(part, at + 1, cue),
-                Reach::Modifier => self.modifier(part, at, cue.effects),
+                Reach::Phrase | Reach::List | Reach::Clause if !looks_back => self.forward(clause, at + 1, cue),
+                Reach::Modifier => self.modifier(clause, at, cue.effects),
                 // "Surgery was scheduled for 3 May" is a plan, although the tense is past.
-                Reach::Around if unit.reaches(Reach::List) && self.precedes_date(part, at) => {
-                    self.back(part, at, cue.effects);
-                    self.around(part, at, cue.effects);
+                Reach::Around if unit.reaches(Reach::List) && self.precedes_date(clause, at) => {
+                    self.back(clause, at, cue.effects);
+                    self.around(clause, at, cue.effects);
                 }
-                Reach::Around => self.around(part, at, cue.effects),
-                Reach::Order | Reach::Step if self.is_order(part, at, cue.reach) => {
-                    self.paint(at, cue.effects);
+                Reach::Around => self.around(clause, at, cue.effects),
+                Reach::Order | Reach::Step if self.is_order(clause, at, cue.reach) => {
+                    self.assert(at, cue.effects);
                     // "Stop warfarin" is to come, but the warfarin is not.
                     if !unit.says(Effects::ONGOING) {
-                        self.forward(part, at + 1, Cue { reach: Reach::Clause, ..cue });
+                        self.forward(clause, at + 1, Cue { reach: Reach::Clause, ..cue });
                     }
                 }
                 _ => continue,
             }
             // The verb of "not performed" and the noun of "no evidence of" are events too.
             if cue.effects.contains(Effects::NEGATED) {
-                self.marks[unit.words.start + 1..unit.words.end].iter_mut().for_each(|mark| *mark |= Effects::NEGATED);
+                self.marks[unit.words.start + 1..unit.words.end]
+                    .iter_mut()
+                    .for_each(|mark| mark.add(Effects::NEGATED, unit.words));
             }
         }
     }
 
-    /// The nearest cue decides when something happens.
-    pub fn paint(&mut self, at: usize, effects: Effects) {
-        for mark in &mut self.marks[self.strand.units[at].words.clone()] {
-            if effects.intersects(Effects::TIME) {
-                mark.remove(Effects::TIME);
-            }
-            if effects.intersects(Effects::ONGOING | Effects::PAST) {
-                mark.remove(Effects::HYPOTHETICAL);
-            }
-            *mark |= effects;
-        }
+    /// Says this of one unit.
+    pub fn assert(&mut self, at: usize, effects: Effects) {
+        self.marks[self.segment.units[at].words.all()].iter_mut().for_each(|mark| mark.add(effects, self.cause));
     }
 
-    /// Paints what no cue has placed in time, leaving out the reasons given for it.
+    /// Marks what no cue has placed in time, leaving out the reasons given for it.
     pub fn spread(&mut self, units: Range<usize>, effects: Effects) {
-        let mut shield = Class::NONE;
+        let mut barriers = Class::NONE;
         for at in units {
-            let unit = self.strand.units[at];
-            let is_placed =
-                self.marks[unit.words.start].intersects(Effects::TIME - Effects::FUTURE) || unit.says(Effects::ONGOING);
-            if !is_placed && (shield.is_empty() || (shield == Class::PURPOSE && unit.has(Class::ACT))) {
-                self.paint(at, effects);
+            let unit = self.segment.units[at];
+            let is_placed = self.marks[unit.words.start].effects.intersects(Effects::TIME - Effects::FUTURE)
+                || unit.says(Effects::ONGOING);
+            if !is_placed && (barriers.is_empty() || (barriers == Class::PURPOSE && unit.has(Class::ACT))) {
+                self.assert(at, effects);
             }
-            shield |= unit.class & (Class::ASIDE | Class::PURPOSE | Class::WHO);
+            barriers |= unit.class & (Class::ASIDE | Class::PURPOSE | Class::WHO);
         }
     }
 
-    fn precedes_date(&self, part: usize, at: usize) -> bool {
-        let rest = &self.strand.units[at + 1..self.strand.parts[part].units.end];
-        rest.iter().take(2).any(|unit| unit.date.is_some() || unit.has(Class::NUMBER))
+    fn precedes_date(&self, clause: usize, at: usize) -> bool {
+        let rest = &self.segment.units[at + 1..self.segment.clauses[clause].units.end];
+        rest.iter().take(2).any(|unit| self.dates.of(unit).is_some() || unit.has(Class::NUMBER))
     }
 
     /// "Fever: none", and "Fever: no Cough: yes", but not "Chest: no wheeze".
-    fn is_answer(&self, part: usize, at: usize) -> bool {
-        let (strand, this) = (self.strand, &self.strand.parts[part]);
+    fn is_answer(&self, clause: usize, at: usize) -> bool {
+        let (segment, this) = (self.segment, &self.segment.clauses[clause]);
         let is_last = || {
-            strand.after(part, at).is_none_or(|next| {
-                let is_label = strand.parts.get(part + 1).is_some_and(|next| next.joint == Joint::Colon);
-                let answered = strand.parts.get(part + 1).and_then(|next| strand.units.get(next.units.start));
+            segment.after(clause, at).is_none_or(|next| {
+                let is_label = segment.clauses.get(clause + 1).is_some_and(|next| next.joint == Joint::Colon);
+                let answered = segment.clauses.get(clause + 1).and_then(|next| segment.units.get(next.units.start));
                 next.has(Class::SEEN | Class::LINK)
                     || (is_label && answered.is_some_and(|unit| unit.reaches(Reach::Answer)))
             })
         };
-        part > 0 && this.joint == Joint::Colon && at == this.units.start && is_last()
+        clause > 0 && this.joint == Joint::Colon && at == this.units.start && is_last()
     }
 
-    fn is_order(&self, part: usize, at: usize, reach: Reach) -> bool {
-        let (strand, this) = (self.strand, &self.strand.parts[part]);
+    fn is_order(&self, clause: usize, at: usize, reach: Reach) -> bool {
+        let (segment, this) = (self.segment, &self.segment.clauses[clause]);
         let is_planned = self.section.has_orders();
-        let before = strand.before(part, at);
-        let opens = strand.units[before.clone()]
+        let before = segment.before(clause, at);
+        let opens = segment.units[before.clone()]
             .iter()
             .all(|unit| unit.has(Class::SLIGHT | Class::NUMBER) && !unit.has(Class::DETERMINER))
             && (is_planned || !matches!(this.joint, Joint::And | Joint::Or));
         // "Nurse to recheck", where no verb makes it a purpose.
         let is_delegated = at > before.start
-            && strand.units[at - 1].is("to")
-            && (is_planned || part == 0)
-            && !strand.any(before, Class::VERB | (Class::LINK - Class::PREPOSITION))
-            && !strand.units[strand.before(part, at - 1)].iter().any(|unit| !unit.cues.is_empty());
-        let rest = &strand.units[at + 1..this.units.end];
+            && segment.units[at - 1].is("to")
+            && (is_planned || clause == 0)
+            && !segment.any(before, Class::VERB | (Class::LINK - Class::PREPOSITION))
+            && !segment.units[segment.before(clause, at - 1)].iter().any(|unit| !unit.cues.is_empty());
+        let rest = &segment.units[at + 1..this.units.end];
         let mut main = rest.iter().take(FARTHEST).take_while(|unit| {
             !unit.has(Class::WHO | Class::ASIDE | Class::SEQUEL | Class::SUBJECT) && !unit.reaches(Reach::Clause)
         });
-        let is_condition = strand.units[at].says(Effects::HYPOTHETICAL);
+        let is_condition = segment.units[at].says(Effects::HYPOTHETICAL);
         let is_subject = rest.first().is_some_and(|next| next.is("of"))
-            || main
-                .any(|unit| unit.has(Class::VERB) || unit.says(Effects::NEGATIVE) || unit.date == Some(Ordering::Less));
-        let is_label =
-            rest.is_empty() && strand.parts.get(part + 1).is_some_and(|next| next.joint == Joint::Colon) && !is_planned;
+            || main.any(|unit| unit.has(Class::VERB) || unit.says(Effects::NEGATIVE) || self.dates.is_past(unit));
+        let is_label = rest.is_empty()
+            && segment.clauses.get(clause + 1).is_some_and(|next| next.joint == Joint::Colon)
+            && !is_planned;
         (opens || is_delegated) && (is_condition || !is_subject) && !is_label && (is_planned || reach == Reach::Order)
     }
 
-    fn modifier(&mut self, part: usize, at: usize, effects: Effects) {
-        let (strand, before) = (self.strand, self.strand.before(part, at));
-        if !before.is_empty() && strand.units[at - 1].has(Class::CONDITION) {
-            before.rev().take(3).take_while(|&at| strand.units[at].is_content()).for_each(|at| self.paint(at, effects));
+    fn modifier(&mut self, clause: usize, at: usize, effects: Effects) {
+        let (segment, before) = (self.segment, self.segment.before(clause, at));
+        if !before.is_empty() && segment.units[at - 1].has(Class::CONDITION) {
+            before
+                .rev()
+                .take(3)
+                .take_while(|&at| segment.units[at].is_content())
+                .for_each(|at| self.assert(at, effects));
         } else {
-            let rest = at + 1..strand.parts[part].units.end;
-            let name: Vec<_> = rest.take(3).take_while(|&at| strand.units[at].is_content()).collect();
-            if name.last().is_some_and(|&head| strand.units[head].has(Class::CONDITION)) {
-                name.into_iter().for_each(|at| self.paint(at, effects));
+            let rest = at + 1..segment.clauses[clause].units.end;
+            let name: Vec<_> = rest.take(3).take_while(|&at| segment.units[at].is_content()).collect();
+            if name.last().is_some_and(|&head| segment.units[head].has(Class::CONDITION)) {
+                name.into_iter().for_each(|at| self.assert(at, effects));
             }
         }
     }
 
-    fn around(&mut self, part: usize, at: usize, effects: Effects) {
-        let (strand, mut before) = (self.strand, self.strand.before(part, at));
-        before.start = before.clone().rfind(|&at| strand.units[at].has(Class::WHO)).unwrap_or(before.start);
+    fn around(&mut self, clause: usize, at: usize, effects: Effects) {
+        let (segment, mut before) = (self.segment, self.segment.before(clause, at));
+        before.start = before.clone().rfind(|&at| segment.units[at].has(Class::WHO)).unwrap_or(before.start);
         let is_conditional = effects.contains(Effects::HYPOTHETICAL);
         // "She takes it if ..." and "until tomorrow" speak of what has begun.
         let verbs = if is_conditional { Class::VERB } else { Class::PAST };
-        let end = if is_conditional { at } else { strand.parts[part].units.end.min(at + NEAR) };
-        let main = (at..end).find(|&at| strand.units[at].has(Class::WHO | Class::ASIDE)).unwrap_or(end);
-        if strand.any(before.start..main, verbs)
-            || (!is_conditional && strand.any(before.start.max(at.saturating_sub(2))..at, Class::SEQUEL))
+        let end = if is_conditional { at } else { segment.clauses[clause].units.end.min(at + NEAR) };
+        let main = (at..end).find(|&at| segment.units[at].has(Class::WHO | Class::ASIDE)).unwrap_or(end);
+        if segment.any(before.start..main, verbs)
+            || (!is_conditional && segment.any(before.start.max(at.saturating_sub(2))..at, Class::SEQUEL))
         {
             return;
         }
         self.spread(before.start..end, effects);
         // "CT and CEA on Friday", "Colonoscopy: next week".
-        let mut earlier = part;
-        while earlier > part.saturating_sub(NEAR)
-            && (strand.parts[earlier].joint == Joint::And
-                || (strand.parts[earlier].joint == Joint::Colon && before.len() < 2 && !is_conditional))
-            && !strand.parts[earlier - 1].has(Class::VERB)
-            && !strand.units[before.start].has(Class::WHO | Class::SUBJECT)
-            && !strand.units[at].reaches(Reach::Clause)
-            && before.start == strand.parts[part].units.start
+        let mut earlier = clause;
+        while earlier > clause.saturating_sub(NEAR)
+            && (segment.clauses[earlier].joint == Joint::And
+                || (segment.clauses[earlier].joint == Joint::Colon && before.len() < 2 && !is_conditional))
+            && !segment.clauses[earlier - 1].has(Class::VERB)
+            && !segment.units[before.start].has(Class::WHO | Class::SUBJECT)
+            && !segment.units[at].reaches(Reach::Clause)
+            && before.start == segment.clauses[clause].units.start
         {
             earlier -= 1;
-            self.spread(strand.before(earlier, strand.parts[earlier].units.end), effects);
+            self.spread(segment.before(earlier, segment.clauses[earlier].units.end), effects);
         }
     }
 }

@@ -193,8 +193,10 @@ impl Search<'_> {
         let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(File::stem).collect();
         // For notes with names such as `1042.note`.
         let any_name_is_text = only == Some(Format::Text);
-        let is_table = |file: &File| Opened::new(&file.path, self.options.encoding).is_ok_and(|own| own.is_table(self.options));
-        let tables: HashSet<_> = of(Format::Text).filter(|file| only == Some(Format::Csv) && is_table(file)).map(File::name).collect();
+        let is_table =
+            |file: &File| Opened::new(&file.path, self.options.encoding).is_ok_and(|own| own.is_table(self.options));
+        let tables: HashSet<_> =
+            of(Format::Text).filter(|file| only == Some(Format::Csv) && is_table(file)).map(File::name).collect();
         let mut unknown = Vec::new();
         for &(file, format) in &formats {
             let is_text = |id: &String| anafora.contains(id) || brat.contains(id);

@@ -37,7 +37,9 @@ impl Keys {
                 }
             }
         }
-        object.0.extend(Field::ALL.into_iter().zip(values).filter_map(|(field, value)| Some((field.key().into(), value?))));
+        object
+            .0
+            .extend(Field::ALL.into_iter().zip(values).filter_map(|(field, value)| Some((field.key().into(), value?))));
         self.has_objects = true;
         Ok(is_chosen)
     }
@@ -46,7 +48,11 @@ impl Keys {
     pub fn finish(&self, path: &Path, options: &ReadOptions) -> Result<()> {
         for field in Field::ALL.into_iter().filter(|&field| self.has_objects && !self.found[field as usize]) {
             if let Some(name) = field.named(&options.columns).filter(|_| !field.is_declined(&options.columns)) {
-                return Err(Error::broken(path, None, format!("no object has the key {name:?}, which {} names", field.flag())));
+                return Err(Error::broken(
+                    path,
+                    None,
+                    format!("no object has the key {name:?}, which {} names", field.flag()),
+                ));
             }
         }
         Ok(())

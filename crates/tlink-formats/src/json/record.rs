@@ -140,6 +140,9 @@ fn entity(id: String, object: &mut Object) -> Result<(Entity, Option<String>), S
     entity.spans = object.spans("spans")?.ok_or("\"spans\" is missing")?;
     entity.properties = object.properties("properties")?;
     entity.arguments = object.properties("arguments")?;
+    entity.anchors = object.take("anchors", "an array of anchors")?;
+    entity.context = object.take("context", "an object as tlink writes it")?;
+    entity.dates = object.properties("dates")?;
     entity.trigger = object.name("trigger")?;
     entity.category = object.name("category")?;
     Ok((entity, object.name("text")?))

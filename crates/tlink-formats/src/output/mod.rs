@@ -59,14 +59,15 @@ pub fn refuse_overlap(out: &Path, inputs: impl IntoIterator<Item = impl AsRef<Pa
 /// The absolute path with its links followed, as far as it exists.
 fn resolved(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    let mut known = path.ancestors().filter_map(|start| Some((fs::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
+    let mut known =
+        path.ancestors().filter_map(|start| Some((fs::canonicalize(start).ok()?, path.strip_prefix(start).ok()?)));
     let (mut resolved, rest) = known.next()?;
     for name in rest {
         if name == ".." {
-resolved.pop();
-} else {
-resolved.push(name);
-}
+            resolved.pop();
+        } else {
+            resolved.push(name);
+        }
     }
     Some(resolved)
 }

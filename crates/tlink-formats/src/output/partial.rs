@@ -82,7 +82,8 @@ impl Partial {
         plan(self.content(), self.out.clone(), &mut moves)?;
         let replaced = HashSet::<&Path>::from_iter(moves.iter().map(|(_, to)| to.as_path()));
         let options = ReadOptions { every_annotation_file: true, ..ReadOptions::corpus() };
-        let there = self.out.is_dir().then(|| discover::sources(&self.out, &options).ok()).flatten().unwrap_or_default();
+        let there =
+            self.out.is_dir().then(|| discover::sources(&self.out, &options).ok()).flatten().unwrap_or_default();
         let older = there.0.iter().filter(|source| !replaced.contains(&*source.path)).count();
 
         fs::write(self.folder.join(MOVING), []).map_err(Error::io(&self.folder))?;
@@ -116,7 +117,9 @@ pub(super) fn warn_of_all() {
 
 fn warn_of(folder: &Path) {
     let folder = folder.display();
-    tracing::warn!("{folder} is left behind, and holds words of the notes: the same command goes on from it, or delete it");
+    tracing::warn!(
+        "{folder} is left behind, and holds words of the notes: the same command goes on from it, or delete it"
+    );
 }
 
 fn is_occupied(out: &Path) -> Result<bool> {

@@ -31,7 +31,11 @@ impl WholeFile {
         let mut builder = tempfile::Builder::new();
         let replaced = fs::metadata(&out).ok().map(|there| there.permissions());
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if replaced.is_some() { 0o600 } else { 0o666 }));
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if replaced.is_some() {
+            0o600
+        } else {
+            0o666
+        }));
         if replaced.is_some() && !force {
             return Err(Error::Exists { path: given.into() });
         }

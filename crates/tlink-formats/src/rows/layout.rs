@@ -54,9 +54,16 @@ impl Layout {
         Ok((table, layout))
     }
 
-    fn new(table: &Table, headings: &[String], places: [Option<usize>; 4], options: &ReadOptions) -> Result<Self, String> {
+    fn new(
+        table: &Table,
+        headings: &[String],
+        places: [Option<usize>; 4],
+        options: &ReadOptions,
+    ) -> Result<Self, String> {
         if columns::is_table_of_events(headings) {
-            return Err("this is a table of events, not of notes: only `tlink timeline` reads one, apart from any notes".into());
+            return Err(
+                "this is a table of events, not of notes: only `tlink timeline` reads one, apart from any notes".into(),
+            );
         }
         let absent = |name: &str, flag: &str| format!("the header has no column {name:?}, which {flag} names");
         for (field, place) in Field::ALL.into_iter().zip(places) {
@@ -67,7 +74,8 @@ impl Layout {
                 (Some(name), None) if !field.is_declined(&options.columns) => return Err(absent(name, &field.flag())),
                 (None, None) if matches!(field, Field::Date | Field::Patient) => {
                     let rows = Vec::from_iter(table.preview().take(SAMPLE_ROWS));
-                    let sample = |column| rows.iter().flat_map(|row| table.text(row, column)).find(|cell| !is_missing(cell));
+                    let sample =
+                        |column| rows.iter().flat_map(|row| table.text(row, column)).find(|cell| !is_missing(cell));
                     let unused = (0..headings.len()).filter(|column| !places.contains(&Some(*column)));
                     let unused = unused.map(|column| (headings[column].as_str(), sample(column).unwrap_or_default()));
                     columns::look_alike(field, unused).map_or(Ok(()), Err)?;
@@ -87,7 +95,14 @@ impl Layout {
                         or --id-column none if each row is a note"
                 .into());
         }
-        Ok(Self { text: text.unwrap_or_default(), id, date, patient, piece: piece.filter(|_| id.is_some()), conditions })
+        Ok(Self {
+            text: text.unwrap_or_default(),
+            id,
+            date,
+            patient,
+            piece: piece.filter(|_| id.is_some()),
+            conditions,
+        })
     }
 
     /// Whether the row meets the conditions.

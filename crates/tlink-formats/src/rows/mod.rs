@@ -38,7 +38,8 @@ impl Rows {
         let next = table.next_row()?;
         next.iter().try_for_each(|row| table.check_row(row, None))?;
         let (options, pieces) = (options.clone(), Pieces::default());
-        let mut rows = Self { blank, options, table, layout, next, pieces, count: 0, dates, ahead: None, noteless: None };
+        let mut rows =
+            Self { blank, options, table, layout, next, pieces, count: 0, dates, ahead: None, noteless: None };
         rows.ahead = rows.advance().transpose();
         Ok(rows)
     }
@@ -124,7 +125,9 @@ impl Iterator for Rows {
                 1 => "passed over a row with no note".into(),
                 _ => format!("passed over {count} rows with no note, from here on"),
             };
-            parsed.findings.push(Finding { line: Some(line), ..Finding::new(Severity::Warning, &parsed.path, message) });
+            parsed
+                .findings
+                .push(Finding { line: Some(line), ..Finding::new(Severity::Warning, &parsed.path, message) });
         }
         Some(item)
     }

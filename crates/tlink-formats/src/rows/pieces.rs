@@ -26,7 +26,8 @@ impl Pieces {
         // A stray piece may lack the patient.
         self.0.insert(fingerprint((id, None::<&[u8]>)));
 
-        let number = |row: &Row| str::from_utf8(row.bytes(column)).ok()?.trim().trim_end_matches(".0").parse::<u32>().ok();
+        let number =
+            |row: &Row| str::from_utf8(row.bytes(column)).ok()?.trim().trim_end_matches(".0").parse::<u32>().ok();
         let mut pieces = Vec::from_iter(rows.iter().map(|row| (number(row), row.bytes(layout.text))));
         pieces.sort_unstable();
         pieces.dedup();

@@ -159,7 +159,10 @@ impl Table {
                 _ if rest.is_empty() && is_all => return Ok(None),
                 _ if raw.len() > DOCUMENT_BYTES => {
                     let limit = DOCUMENT_BYTES >> 20;
-                    format!("a quote is left open ({}), or the row is larger than the limit of {limit} MiB", self.advice())
+                    format!(
+                        "a quote is left open ({}), or the row is larger than the limit of {limit} MiB",
+                        self.advice()
+                    )
                 }
                 Split::Unfinished => {
                     self.fill()?;
@@ -219,7 +222,10 @@ impl Table {
         let fault = if row.width() > header.cells.len() {
             format!("{}: a cell that holds the separator or a line break needs quotes", counts(row.width()))
         } else if row.cells.len() < header.width() {
-            format!("{}: a cell that holds a line break needs quotes, or the file is cut short", counts(row.cells.len()))
+            format!(
+                "{}: a cell that holds a line break needs quotes, or the file is cut short",
+                counts(row.cells.len())
+            )
         } else if above.is_some_and(|above| row.continues(above)) {
             "this line reads as the rest of the row above: a cell that holds a line break needs quotes".into()
         } else {
@@ -261,7 +267,11 @@ fn rows_of(bytes: &[u8], dialect: Dialect, is_all: bool, mut line: usize) -> imp
 pub(crate) fn is_header(line: &[u8], test: impl Fn(&[String]) -> bool) -> bool {
     let dialect = |separator| Dialect { separator: Some(separator), quoting: Quoting::Csv, ends_at_return: true };
     let first = |separator| rows_of(line, dialect(separator), true, 1).next();
-    SEPARATORS.into_iter().filter(|separator| line.contains(separator)).filter_map(first).any(|(row, _)| test(&row.names()))
+    SEPARATORS
+        .into_iter()
+        .filter(|separator| line.contains(separator))
+        .filter_map(first)
+        .any(|(row, _)| test(&row.names()))
 }
 
 /// A heading without its letter case, spaces and punctuation. It is empty for what is too long to be one, or holds a
@@ -305,10 +315,15 @@ impl Row {
     }
 
     fn repeats(&self, header: &Self) -> bool {
-        let same = |column| decode::skip_bom(self.bytes(column)).trim_ascii().eq_ignore_ascii_case(header.bytes(column).trim_ascii());
+        let same = |column| {
+            decode::skip_bom(self.bytes(column)).trim_ascii().eq_ignore_ascii_case(header.bytes(column).trim_ascii())
+        };
         self.cells.len() > 1 && self.width() == header.width() && (1..self.width()).all(same) && {
             // The mark that starts a second file hides the quote after it.
-            same(0) || decode::skip_bom(self.bytes(0)).strip_prefix(b"\"").is_some_and(|rest| rest.starts_with(header.bytes(0)))
+            same(0)
+                || decode::skip_bom(self.bytes(0))
+                    .strip_prefix(b"\"")
+                    .is_some_and(|rest| rest.starts_with(header.bytes(0)))
         }
     }
 
@@ -316,7 +331,11 @@ impl Row {
     fn continues(&self, above: &Self) -> bool {
         let keys = || above.cells.iter().zip(&self.cells).take(above.cells.len() - 1);
         let Likeness { alike, unlike } = Likeness::of(keys().map(|(code, own)| (&code.bytes[..], &own.bytes[..])));
-        let is_prose = above.cells.iter().zip(&self.cells).any(|(old, new)| new.bytes.starts_with(b" ") && !old.bytes.starts_with(b" "))
+        let is_prose = above
+            .cells
+            .iter()
+            .zip(&self.cells)
+            .any(|(old, new)| new.bytes.starts_with(b" ") && !old.bytes.starts_with(b" "))
             || keys().any(|(old, new)| new.bytes.trim_ascii().contains(&b' ') && !old.bytes.contains(&b' '));
         let is_bare = |row: &Self| row.cells.last().is_some_and(|last| !last.is_quoted);
         is_bare(above) && is_bare(self) && self.filled() > 1 && is_prose && alike == 0 && unlike > 0

@@ -62,7 +62,8 @@ pub(super) fn holds_rows(raw: &[u8], cells: &[Cell], separator: u8) -> bool {
         let is_number = separator == b',' && pieces[1].iter().take_while(|byte| byte.is_ascii_digit()).count() == 3;
         certain += usize::from(alike >= 2 && alike > unlike);
         all_fit &= alike >= unlike && !(is_number && alike < 2);
-        all_fit &= pieces.len() == cells.len() && !pieces[1].starts_with(b" ") || alike > 0 && !pieces[1].starts_with(b" ");
+        all_fit &=
+            pieces.len() == cells.len() && !pieces[1].starts_with(b" ") || alike > 0 && !pieces[1].starts_with(b" ");
     }
     // One line of any row looks like a row: the one that has its ids.
     certain > 1 || (all_fit && lines > 1)

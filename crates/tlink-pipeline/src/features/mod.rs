@@ -90,7 +90,8 @@ impl Features {
         let mut layers = Vec::from_iter(recipe.layers.iter().cloned().zip(schema.layers.iter().cloned()));
         if layers.is_empty() && !recipe.task.entities.is_empty() {
             let tags = schema.types.iter().map(|kind| Tag { kind: kind.clone(), value: None }).collect();
-            layers.push((Layer { name: Corpus::ENTITIES.into(), types: schema.types.clone(), ..Layer::default() }, tags));
+            layers
+                .push((Layer { name: Corpus::ENTITIES.into(), types: schema.types.clone(), ..Layer::default() }, tags));
         }
         Ok(Self { rules: Rules::new(&recipe, &schema)?, layers, recipe, schema, lexicon, columns })
     }

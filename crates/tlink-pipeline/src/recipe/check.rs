@@ -44,6 +44,11 @@ impl Recipe {
         if input.fixed_words && skip_gram.weight > 0.0 {
             return Err("skip_gram.weight must be 0 with input.fixed_words, since the loss could change nothing".into());
         }
+        within("anchors.epochs", self.anchors.epochs, 0..=10_000)?;
+        within("anchors.rows", self.anchors.rows, 1..=1 << 20)?;
+        within("anchors.width", self.anchors.width, 1..=256)?;
+        within("anchors.rate", self.anchors.rate, 1e-8..=1.0)?;
+        within("anchors.dropout", self.anchors.dropout, 0.0..=0.95)?;
         self.check_passages()?;
         self.check_corpora()?;
         check_schedule("schedule", &self.schedule)?;

@@ -69,7 +69,8 @@ impl Recipe {
             let fault = |why: &str| Err(format!("corpus {:?}: {why}", corpus.name));
             let is_setting = |word: &str| word.split_once('=').is_some_and(|(name, _)| !name.is_empty());
             let is_type = |to: &String| !to.trim().is_empty() && to.split_whitespace().skip(1).all(is_setting);
-            let is_label = |to: &String| matches!(Vec::from_iter(to.split_whitespace())[..], [_, _] | [_, _, "reversed"]);
+            let is_label =
+                |to: &String| matches!(Vec::from_iter(to.split_whitespace())[..], [_, _] | [_, _, "reversed"]);
             if corpus.name.is_empty() || !seen.insert(&corpus.name) {
                 return fault("it needs a name of its own");
             } else if let Some(unknown) = corpus.teaches.iter().flatten().find(|name| !names.contains(name.as_str())) {
@@ -78,7 +79,11 @@ impl Recipe {
                 return fault("repeat must be from 1 to 100");
             } else if !corpus.types.values().all(is_type) {
                 return fault("expected each of types as \"TYPE NAME=VALUE…\"");
-            } else if !corpus.properties.iter().all(|(from, to)| is_setting(from) && to.split_whitespace().all(is_setting)) {
+            } else if !corpus
+                .properties
+                .iter()
+                .all(|(from, to)| is_setting(from) && to.split_whitespace().all(is_setting))
+            {
                 return fault("expected each of properties as \"NAME=VALUE\" = \"NAME=VALUE\"");
             } else if !corpus.labels.values().all(is_label) {
                 return fault("expected each of labels as \"FAMILY LABEL\" or \"FAMILY LABEL reversed\"");

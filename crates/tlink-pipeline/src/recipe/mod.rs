@@ -68,6 +68,9 @@ table! {
         large_corpus: Schedule = Schedule::default(),
         /// Patterns that give a link whatever the network says.
         rules: Vec<Rule> = Vec::new(),
+        /// How the time to which each event belongs is learned.
+        #[serde(skip_serializing_if = "Anchors::is_off")]
+        anchors: Anchors = Anchors::default(),
         /// The layers in which entities are found. With none, there is one for all of `task.entities`.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         layers: Vec<Layer> = Vec::new(),
@@ -242,6 +245,28 @@ table! {
         /// The probability from which a link is predicted. `"auto"`: the best one in validation.
         #[serde(with = "auto")]
         threshold: Option<f64> = None,
+    }
+}
+
+table! {
+    /// The head that chooses each event's time, from links of the kind `ANCHOR`.
+    Anchors {
+        /// The epochs. 0 for no such head.
+        epochs: usize = 0,
+        /// The rows into which its features are hashed.
+        rows: usize = 32_768,
+        /// The width of a row.
+        width: usize = 24,
+        /// Adam's learning rate.
+        rate: f64 = 0.004,
+        /// The share of the features that a step leaves out.
+        dropout: f64 = 0.3,
+    }
+}
+
+impl Anchors {
+    fn is_off(&self) -> bool {
+        self.epochs == 0
     }
 }
 

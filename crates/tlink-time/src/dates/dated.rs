@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::range::days_between;
 use super::{ParseError, Range, Standing};
+use crate::calendar::Origin;
 
 /// The dates of one event.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,24 @@ pub struct Dated {
     pub end: Bound,
     /// Evidence that contradicts these bounds and was set aside, because it is no stronger than theirs.
     pub conflicts: Vec<Conflict>,
+    /// For an event with no date, how far it lies from a landmark of its story.
+    pub offset: Option<Offset>,
+    /// For an event that happened, its place in one order for the note, from 1. Those of one moment share it.
+    pub step: Option<u32>,
+    /// Whether the note says that it was started again.
+    pub is_restart: bool,
+}
+
+/// So many days after a landmark, or before it if they are negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Offset {
+    /// The landmark.
+    pub origin: Origin,
+    /// The fewest days.
+    pub earliest: i64,
+    /// The most, if the story says.
+    pub latest: Option<i64>,
 }
 
 impl Dated {
@@ -38,16 +56,16 @@ impl Dated {
 }
 
 /// The range and basis of a start or an end.
-pub(super) type Limit = (Range, Basis);
+pub type Limit = (Range, Basis);
 
 /// The first or the last time at which these limits show the event, if it is narrow enough to call a date.
-pub(super) fn sighting(edge: Edge, start: Limit, end: Limit) -> Option<Limit> {
+pub fn sighting(edge: Edge, start: Limit, end: Limit) -> Option<Limit> {
     let ((range, basis), inner) = match edge {
         Edge::Start => (start, start.0.latest),
         Edge::End => (end, end.0.earliest),
     };
     // The middle of the gap between two other dates is a guess, unless the gap is short.
-    let is_short = range.days().is_some_and(|(first, last)| days_between(first, last) < 7);
+    let is_short = range.width().is_some_and(|days| days < 7);
     let range = match basis {
         Basis::Stated | Basis::Duration | Basis::Occurred => range,
         Basis::Ongoing => match Range::new(end.0.earliest, start.0.latest) {
@@ -69,11 +87,20 @@ pub struct Bound {
     pub range: Range,
     /// The kind of knowledge that the range stands on.
     pub basis: Basis,
-    /// From 0 to 1: the product of the scores along the evidence. It is 0 where nothing is known.
+    /// Whether its date stands in another sentence, from which the story carries it.
+    pub is_story: bool,
+    /// The probability that the range is right: the product of the scores along the evidence. It is 0 where nothing is known.
     pub score: f32,
     /// The steps that lead from the event to a date. If the range's two sides come from different dates, the steps
     /// for one follow those for the other.
     pub evidence: Vec<Step>,
+}
+
+impl Bound {
+    /// Its basis as the tables give it, which is `story` for any date from another sentence.
+    pub fn shown_basis(&self) -> Basis {
+        if self.is_story { Basis::Story } else { self.basis }
+    }
 }
 
 /// The kind of knowledge behind a [`Bound`], from firm to weak. It prints and parses in lower case, as `note-date`.
@@ -88,6 +115,8 @@ pub enum Basis {
     Occurred,
     /// It was going on at a date, so it started no later and ended no earlier: "continues warfarin".
     Ongoing,
+    /// One of those, by a date that an earlier sentence gives: see [`Bound::shown_basis`].
+    Story,
     /// It comes before or after something dated.
     Order,
     /// It comes before or after the note.
@@ -98,11 +127,12 @@ pub enum Basis {
 }
 
 impl Basis {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 8] = [
         (Self::Stated, "stated"),
         (Self::Duration, "duration"),
         (Self::Occurred, "occurred"),
         (Self::Ongoing, "ongoing"),
+        (Self::Story, "story"),
         (Self::Order, "order"),
         (Self::NoteDate, "note-date"),
         (Self::Unknown, "unknown"),

@@ -1,7 +1,6 @@
-//! A date for each event of a note, and the first and last date for each patient and concept.
+//! A date for each event of a note.
 //!
-//! [`date_events`] bounds each event's start and end from the note's wording, its links and its date. [`Episodes`]
-//! gathers those dates over any number of notes.
+//! [`date_events`] bounds each event's start and end from the note's wording, its links and its date.
 //!
 //! ```
 //! use tlink_document::{Document, Entity, Span};
@@ -19,51 +18,48 @@
 //! ```
 
 mod dated;
-mod episodes;
-mod grammar;
+mod places;
 mod propagate;
-mod range;
-mod sentence;
-mod standing;
 mod ties;
-mod values;
-mod wording;
-mod words;
 
-pub use dated::{Basis, Bound, Conflict, Dated, Edge, Step, StepKind};
-pub use episodes::{Episode, Episodes, Mention, Sighting};
-pub use range::{ParseError, Period, Precision, Range};
-pub use standing::Standing;
-
-use tlink_document::Document;
-
+pub use dated::{Basis, Bound, Conflict, Dated, Edge, Limit, Offset, Step, StepKind, sighting};
 use propagate::Solution;
-use ties::Note;
+use ties::Graph;
+pub use ties::LEAST_LINK;
+use tlink_document::Document;
+pub use tlink_document::clinical::Standing;
 
-/// The label of an ALINK from this word, if the word settles it: "stopped" can only be `TERMINATES`.
-#[doc(hidden)]
-pub fn aspect_of(word: &str) -> Option<&'static str> {
-    use words::{AGAIN, Classes, GO_ON, START, STOP};
-    let classes = Classes::of(&word.to_lowercase());
-    let labels = [(AGAIN, "REINITIATES"), (GO_ON, "CONTINUES"), (START, "INITIATES"), (STOP, "TERMINATES")];
-    labels.into_iter().find(|(class, _)| classes.any(*class)).map(|(_, label)| label)
-}
+pub use crate::calendar::{ParseError, Period, Precision, Range};
 
 /// Bounds the start and end of every `EVENT`, in the order of the document's entities.
 ///
 /// The document needs no links, but its times need their `Value`: call [`resolve`](crate::resolve) first if they may
 /// lack it. Values and links that cannot be understood say nothing. The time taken is close to linear in the note.
 pub fn date_events(document: &Document) -> Vec<Dated> {
-    let note = Note::new(document);
-    let solution = Solution::new(&note, ties::ties(&note));
-    let today = note.today.map(|day| Range::from(Period::from(day)));
+    let graph = Graph::new(document);
+    let solution = Solution::new(&graph, graph.ties());
     let date = |entity: usize| {
         let [start, end] = solution.bounds(entity);
+        // A chain of guesses must not hide what happened, so only a date of the event's own makes it a plan.
+        let is_ahead = graph.today.is_some_and(|today| start.range.compare(today).is_gt())
+            && document.entities[entity].anchors.is_none();
         let standing = match Standing::of(&document.entities[entity].properties) {
-            Standing::Happened if today.is_some_and(|today| today.precedes(start.range)) => Standing::Planned,
+            Standing::Happened if is_ahead => Standing::Planned,
             standing => standing,
         };
-        Dated { entity, standing, start, end, conflicts: solution.conflicts(entity) }
+        let is_restart = graph.anchors[entity].iter().any(|anchor| anchor.again);
+        Dated {
+            entity,
+            standing,
+            start,
+            end,
+            conflicts: solution.conflicts(entity),
+            offset: None,
+            step: None,
+            is_restart,
+        }
     };
-    (0..document.entities.len()).filter(|&entity| note.is_event(entity)).map(date).collect()
+    let mut events = Vec::from_iter((0..document.entities.len()).filter(|&entity| graph.is_event(entity)).map(date));
+    places::place(&graph, &mut events);
+    events
 }

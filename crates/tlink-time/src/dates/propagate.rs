@@ -8,10 +8,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::dated::Limit;
-use super::range::days_between;
-use super::ties::{Note, Relation, Tie};
-use super::values::Value;
+use super::ties::{Graph, Relation, Tie};
 use super::{Basis, Bound, Conflict, Edge, Period, Range, Step, StepKind};
+use crate::calendar::{Value, days_between};
 
 /// The most ties in a chain.
 const LONGEST_CHAIN: u8 = 8;
@@ -20,7 +19,7 @@ const MOST_PASSED: u8 = 6;
 /// The most conflicts kept for an event: the strongest ones.
 const MOST_CONFLICTS: usize = 4;
 /// A claim with a lower score is not made.
-const FAINTEST: f32 = 0.2;
+const FAINTEST: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 struct Claim {
@@ -57,23 +56,23 @@ struct Knowledge {
 
 /// What follows from a note's ties.
 pub(super) struct Solution<'a> {
-    note: &'a Note<'a>,
+    graph: &'a Graph<'a>,
     ties: Vec<Tie>,
     claims: Vec<Claim>,
     known: Vec<Knowledge>,
 }
 
 impl<'a> Solution<'a> {
-    pub(super) fn new(note: &'a Note<'a>, mut ties: Vec<Tie>) -> Self {
+    pub(super) fn new(graph: &'a Graph<'a>, mut ties: Vec<Tie>) -> Self {
         ties.sort_by_key(|tie| tie.to);
-        let dates = note.values.iter().enumerate().filter_map(|(node, value)| match value {
+        let dates = graph.values.iter().enumerate().filter_map(|(node, value)| match value {
             Some(Value::Date(range)) => {
                 Some(Claim { node, limits: [(*range, Basis::Occurred); 2], score: 1.0, length: 0, cause: None })
             }
             _ => None,
         });
-        let known = vec![Knowledge::default(); note.values.len()];
-        let mut solution = Self { note, ties, claims: dates.collect(), known };
+        let known = vec![Knowledge::default(); graph.values.len()];
+        let mut solution = Self { graph, ties, claims: dates.collect(), known };
         // Positive floats order as their bits do.
         let rank = |claim: &Claim, at| (claim.score.to_bits(), Reverse((claim.length, claim.limits[0].1, at)));
         let mut queue: BinaryHeap<_> = solution.claims.iter().zip(0..).map(|(claim, at)| rank(claim, at)).collect();
@@ -109,7 +108,7 @@ impl<'a> Solution<'a> {
         for (edge, (range, basis)) in claim.limits.into_iter().enumerate() {
             let point = &mut self.known[claim.node].points[edge];
             let (slot, width): (_, fn(Range) -> Option<i64>) = match (range.earliest, range.latest) {
-                (Some(_), Some(_)) => (&mut point.closed, |range| range.days().map(|(a, b)| days_between(a, b))),
+                (Some(_), Some(_)) => (&mut point.closed, Range::width),
                 _ if point.closed.is_some() => continue,
                 (Some(_), None) => (&mut point.earliest, |range| Some(-day_number(range.earliest?.first_day()))),
                 (None, Some(_)) => (&mut point.latest, |range| Some(day_number(range.latest?.last_day()))),
@@ -141,7 +140,7 @@ impl<'a> Solution<'a> {
             if came_by.is_some_and(|came_by| came_by.to == tie.from) || claim.score * tie.score < FAINTEST {
                 continue;
             }
-            if let Some(limits) = follow(tie.relation, claim.limits, tie.to == self.note.node()) {
+            if let Some(limits) = follow(tie.relation, claim.limits, tie.to == self.graph.note()) {
                 let (score, length) = (claim.score * tie.score, claim.length + 1);
                 self.claims.push(Claim { node: tie.from, limits, score, length, cause: Some((index, at)) });
             }
@@ -168,7 +167,8 @@ impl<'a> Solution<'a> {
                 _ => Basis::Unknown,
             };
             let score = claims.iter().map(|&at| self.claims[at].score).reduce(f32::min).unwrap_or(0.0);
-            Bound { range, basis, score, evidence: claims.iter().flat_map(|&at| self.steps(at)).collect() }
+            let is_story = basis <= Basis::Ongoing && claims.first().is_some_and(|&at| self.is_story(at));
+            Bound { range, basis, is_story, score, evidence: claims.iter().flat_map(|&at| self.steps(at)).collect() }
         })
     }
 
@@ -177,14 +177,18 @@ impl<'a> Solution<'a> {
             let ((range, basis), score) = (self.claims[at].limits[edge], self.claims[at].score);
             Conflict {
                 edge: [Edge::Start, Edge::End][edge],
-                claim: Bound { range, basis, score, evidence: self.steps(at) },
+                claim: Bound { range, basis, is_story: self.is_story(at), score, evidence: self.steps(at) },
             }
         };
         self.known[event].conflicts.iter().map(conflict).collect()
     }
 
+    fn is_story(&self, at: usize) -> bool {
+        self.claims[at].cause.is_some_and(|(tie, cause)| self.ties[tie].is_story || self.is_story(cause))
+    }
+
     fn steps(&self, mut at: usize) -> Vec<Step> {
-        let document = self.note.document;
+        let document = self.graph.document;
         let mut steps = Vec::new();
         while let Some((tie, cause)) = self.claims[at].cause {
             let tie = self.ties[tie];
@@ -254,10 +258,10 @@ fn follow(
         Relation::Before => [(until(start.latest), order); 2],
         Relation::After => [(from(end.earliest), order); 2],
         Relation::Begun => [(until(end.latest), order), Limit::default()],
-        Relation::Reaches(length, _) => [(length.shift(whole, -1)?, Basis::Duration), going_on(whole)[1]],
+        Relation::Reaches(length, _) => [(length.move_range(whole, -1)?, Basis::Duration), going_on(whole)[1]],
         Relation::Lasts(length, _) => match (start_basis, end_basis) {
-            (Basis::Stated, _) => [Limit::default(), (length.shift(start, 1)?, Basis::Duration)],
-            (_, Basis::Stated) => [(length.shift(end, -1)?, Basis::Duration), Limit::default()],
+            (Basis::Stated, _) => [Limit::default(), (length.move_range(start, 1)?, Basis::Duration)],
+            (_, Basis::Stated) => [(length.move_range(end, -1)?, Basis::Duration), Limit::default()],
             _ => return None,
         },
     };

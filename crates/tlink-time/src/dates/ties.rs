@@ -1,68 +1,32 @@
 //! Everything that ties an event to a time, to another event or to the note's date, in one form.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
 use tlink_document::Document;
+use tlink_document::clinical::{ANCHOR, Anchor, DocTimeRel, Kind, LinkLabel, Placement, Standing};
+use tlink_syntax::{Analysis, Lexicon, Source};
 
-use super::Standing;
-use super::standing::property;
-use super::values::{Length, Value, is_event};
-use super::wording::Wording;
+use crate::anchors::Rules;
+use crate::calendar::{Length, Value};
 
-/// The trust in a DocTimeRel, which carries no score and is coarse.
-const DOC_TIME_REL: f32 = 0.5;
+/// How often a DocTimeRel is right about the side of the note on which an event lies.
+const DOC_TIME_REL: f32 = 0.7;
+/// A predicted link is evidence only from this score, at which it is usually right.
+pub const LEAST_LINK: f32 = 0.7;
 /// What remains of a link's score. Models are too sure of themselves, and none should outweigh the plain wording.
 const PREDICTED: f32 = 0.8;
-/// The least score at which a tie changes how the others of its event are read.
-const CREDIBLE: f32 = 0.5;
 
-/// A document with its date and the values of its times.
-pub(super) struct Note<'a> {
+/// A document with its date, the values of its times and the anchors of its events.
+pub(super) struct Graph<'a> {
     pub document: &'a Document,
     pub today: Option<Date>,
     /// One for each entity, and a last one for the note's date.
     pub values: Vec<Option<Value>>,
-}
-
-/// An event's DocTimeRel.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Timing {
-    Before,
-    Overlap,
-    BeforeOverlap,
-    After,
-}
-
-impl<'a> Note<'a> {
-    pub(super) fn new(document: &'a Document) -> Self {
-        let today = crate::note_date(document);
-        let values = document.entities.iter().map(|entity| Value::of(entity, today));
-        let values = values.chain([today.map(|day| Value::Date(super::Period::from(day).into()))]).collect();
-        Self { document, today, values }
-    }
-
-    /// The index that stands for the note's date among those of the entities.
-    pub(super) fn node(&self) -> usize {
-        self.document.entities.len()
-    }
-
-    pub(super) fn is_event(&self, node: usize) -> bool {
-        self.document.entities.get(node).is_some_and(is_event)
-    }
-
-    pub(super) fn timing(&self, event: usize) -> Option<Timing> {
-        let value = property(&self.document.entities[event].properties, "DocTimeRel")?;
-        let names = [
-            ("BEFORE", Timing::Before),
-            ("OVERLAP", Timing::Overlap),
-            ("BEFORE/OVERLAP", Timing::BeforeOverlap),
-            ("BEFORE_OVERLAP", Timing::BeforeOverlap),
-            ("BEFORE-OVERLAP", Timing::BeforeOverlap),
-            ("AFTER", Timing::After),
-        ];
-        names.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(value)).map(|(_, timing)| timing)
-    }
+    /// One list for each entity.
+    pub anchors: Vec<Cow<'a, [Anchor]>>,
+    nodes: HashMap<&'a str, usize>,
 }
 
 /// "`from` `relation` `to`": whatever is learnt of `to` then says something of `from`.
@@ -74,12 +38,8 @@ pub(super) struct Tie {
     /// The index of the link that says so.
     pub link: Option<usize>,
     pub score: f32,
-}
-
-impl Tie {
-    pub(super) fn new(from: usize, relation: Relation, to: usize, score: f32) -> Self {
-        Self { from, relation, to, link: None, score }
-    }
+    /// Whether the story carries it from another sentence.
+    pub is_story: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,148 +66,218 @@ pub(super) enum Relation {
     Reaches(Length, usize),
 }
 
-/// The ties of a note, from its wording, its links and its events' DocTimeRel.
-pub(super) fn ties(note: &Note) -> Vec<Tie> {
-    let wording = Wording::of(note);
-    let links = Links::read(note, &wording);
-    let mut ties = wording.ties;
-    ties.extend(links.ties);
-
-    let nodes = note.node() + 1;
-    let (mut lasting, mut has_start) = (vec![false; nodes], vec![false; nodes]);
-    for tie in ties.iter().filter(|tie| tie.score >= CREDIBLE) {
-        use Relation::{EndsAt, Holds, Reaches, StartsAt};
-        lasting[tie.from] |= matches!(tie.relation, StartsAt | EndsAt | Holds | Reaches(..));
-        has_start[tie.from] |= tie.relation == StartsAt;
-    }
-    for event in (0..note.node()).filter(|&event| note.is_event(event)) {
-        let Some(timing) = note.timing(event) else { continue };
-        lasting[event] |= timing == Timing::BeforeOverlap;
-        let relation = match timing {
-            Timing::Before => Relation::Before,
-            Timing::After => Relation::After,
-            Timing::Overlap | Timing::BeforeOverlap => Relation::GoingOn,
-        };
-        ties.push(Tie::new(event, relation, note.node(), DOC_TIME_REL));
+impl<'a> Graph<'a> {
+    /// The built-in rules anchor any event that has not been anchored yet.
+    pub fn new(document: &'a Document) -> Self {
+        let (today, entities) = (crate::note_date(document), &document.entities);
+        let values = entities
+            .iter()
+            .map(|entity| Value::of(entity, today))
+            .chain([today.map(|day| Value::Date(day.into()))])
+            .collect();
+        let mut anchors =
+            Vec::from_iter(entities.iter().map(|entity| Cow::Borrowed(entity.anchors.as_deref().unwrap_or_default())));
+        if entities.iter().any(|entity| entity.is_event() && entity.anchors.is_none()) {
+            let source = Source::new(&document.text);
+            let found = Rules::new(&Analysis::new(&source, Lexicon::english()), document).anchors();
+            found
+                .into_iter()
+                .filter(|own| entities[own.0].anchors.is_none())
+                .for_each(|(event, own)| anchors[event] = own.into());
+        }
+        Self { document, today, values, anchors, nodes: entities.iter().map(|entity| &*entity.id).zip(0..).collect() }
     }
 
-    for tie in &mut ties {
-        // What is still going on cannot lie within a date that is over, nor within an examination.
-        let outlasts = || match (note.values[tie.to], note.today) {
-            (Some(Value::Date(range)), Some(today)) => range.days().is_some_and(|(_, last)| last < today),
-            _ => true,
-        };
-        let is_state = |node| {
-            note.is_event(node)
-                && !links.aspectual.contains(&node)
-                && (lasting[node] || (note.timing(node) == Some(Timing::Overlap) && outlasts()))
-        };
-        let is_brief = links.aspectual.contains(&tie.from);
-        match tie.relation {
-            Relation::GoingOn | Relation::Holds if is_brief => tie.relation = Relation::Within,
-            Relation::Within if is_state(tie.from) => tie.relation = Relation::GoingOn,
-            Relation::Contains if is_state(tie.to) => tie.relation = Relation::GoingOn,
-            // What was started again did not end for good.
-            Relation::EndsAt if links.resumed.contains(&tie.from) => tie.relation = Relation::GoingOn,
-            // "On chemotherapy from May, for six months" counts from May.
-            Relation::Reaches(length, time) if has_start[tie.from] && links.guessed.contains(&(tie.from, time)) => {
-                (tie.relation, tie.to) = (Relation::Lasts(length, time), tie.from);
+    /// The index that stands for the note's date among those of the entities.
+    pub fn note(&self) -> usize {
+        self.document.entities.len()
+    }
+
+    /// The entity with this id, or for `None` the note's date.
+    pub fn node(&self, id: Option<&str>) -> Option<usize> {
+        id.map_or(Some(self.note()), |id| self.nodes.get(id).copied())
+    }
+
+    pub fn is_event(&self, node: usize) -> bool {
+        self.document.entities.get(node).is_some_and(|entity| entity.is_event())
+    }
+
+    fn timing(&self, event: usize) -> Option<DocTimeRel> {
+        self.document.entities[event].properties.typed()
+    }
+
+    fn anchor(&self, from: usize, anchor: &Anchor) -> Option<Tie> {
+        let time = self.node(anchor.to.as_deref())?;
+        let (relation, to) = match (self.values[time], anchor.how) {
+            (Some(Value::Length(length)), Placement::Starts) => {
+                (Relation::Reaches(length, time), self.node(anchor.until.as_deref())?)
             }
-            _ => {}
-        }
+            (Some(Value::Length(length)), Placement::Lasts) => (Relation::Lasts(length, time), from),
+            (Some(Value::Length(_)), _) | (_, Placement::Lasts) => return None,
+            (_, Placement::At) => (Relation::Within, time),
+            (_, Placement::Starts) => (Relation::StartsAt, time),
+            (_, Placement::Ends) => (Relation::EndsAt, time),
+            (_, Placement::GoingOn) => (Relation::Holds, time),
+            (_, Placement::Before) => (Relation::Before, time),
+            (_, Placement::Begun) => (Relation::Begun, time),
+            (_, Placement::After) => (Relation::After, time),
+        };
+        Some(Tie { from, relation, to, link: None, score: anchor.score.clamp(0.0, 1.0), is_story: anchor.story })
     }
-    ties
-}
 
-/// What a note's links say.
-#[derive(Default)]
-struct Links {
-    ties: Vec<Tie>,
-    /// Events such as "started", which take no time.
-    aspectual: HashSet<usize>,
-    /// Events that were started again.
-    resumed: HashSet<usize>,
-    /// The events and lengths that count back from the note only because of the event's DocTimeRel.
-    guessed: HashSet<(usize, usize)>,
-}
-
-impl Links {
-    fn read(note: &Note, wording: &Wording) -> Self {
-        let document = note.document;
-        let mut links = Self::default();
-        if document.relations.is_empty() {
-            return links;
+    /// The ties of the anchors, the links and the events' DocTimeRel.
+    pub fn ties(&self) -> Vec<Tie> {
+        let anchors = self
+            .anchors
+            .iter()
+            .enumerate()
+            .flat_map(|(event, own)| own.iter().filter_map(move |anchor| self.anchor(event, anchor)));
+        let mut ties = Vec::from_iter(anchors);
+        let links = self.links(&mut ties);
+        let (mut lasting, mut has_start, mut has_end) =
+            (vec![false; self.note()], vec![false; self.note()], vec![false; self.note()]);
+        for tie in &ties {
+            use Relation::{EndsAt, Holds, Reaches, StartsAt};
+            lasting[tie.from] |= matches!(tie.relation, StartsAt | EndsAt | Reaches(..))
+                || tie.relation == Holds && tie.to != self.note();
+            has_start[tie.from] |= tie.relation == StartsAt;
+            has_end[tie.from] |= tie.relation == EndsAt;
         }
-        let nodes: HashMap<&str, usize> = document.entities.iter().map(|entity| &*entity.id).zip(0..).collect();
-        let distances: HashSet<usize> = wording.distances.iter().copied().collect();
-        let measured = wording.ties.iter().filter_map(|tie| match tie.relation {
-            Relation::Lasts(_, time) | Relation::Reaches(_, time) => Some((tie.from, time)),
-            _ => None,
-        });
-        let measured: HashSet<(usize, usize)> = measured.collect();
-        let ends = wording.ties.iter().filter(|tie| tie.relation == Relation::EndsAt);
-        let ends: HashSet<(usize, usize)> = ends.map(|tie| (tie.from, tie.to)).collect();
+        for from in (0..self.note()).filter(|&event| self.is_event(event)) {
+            let is_state = lasting[from]
+                || matches!(self.document.entities[from].properties.typed(), Some(Kind::Problem | Kind::Drug));
+            lasting[from] |= self.timing(from) == Some(DocTimeRel::BeforeOverlap);
+            let relation = match self.timing(from) {
+                // That something is told as past does not say that it has ended.
+                Some(DocTimeRel::Before) if is_state && !has_end[from] => Relation::Begun,
+                Some(DocTimeRel::Before) => Relation::Before,
+                Some(DocTimeRel::After) => Relation::After,
+                Some(_) => Relation::Begun,
+                None => continue,
+            };
+            ties.push(Tie { from, relation, to: self.note(), link: None, score: DOC_TIME_REL, is_story: false });
+        }
+        for tie in &mut ties {
+            // What is still going on cannot lie within a date that is over, nor within an examination.
+            let is_over = || {
+                self.values[tie.to]
+                    .and_then(Value::date)
+                    .zip(self.today)
+                    .is_none_or(|(range, today)| range.compare(today).is_lt())
+            };
+            let is_state = |node| {
+                self.is_event(node)
+                    && !links.aspectual.contains(&node)
+                    && (lasting[node]
+                        || tie.link.is_some() && self.timing(node) == Some(DocTimeRel::Overlap) && is_over())
+            };
+            match tie.relation {
+                Relation::GoingOn | Relation::Holds if links.aspectual.contains(&tie.from) => {
+                    tie.relation = Relation::Within
+                }
+                Relation::Within if is_state(tie.from) => tie.relation = Relation::GoingOn,
+                Relation::Contains if is_state(tie.to) => tie.relation = Relation::GoingOn,
+                // What was started again did not end for good.
+                Relation::EndsAt if links.resumed.contains(&tie.from) => tie.relation = Relation::GoingOn,
+                // "On chemotherapy from May, for six months" counts from May.
+                Relation::Reaches(length, time) if has_start[tie.from] && tie.to == self.note() => {
+                    (tie.relation, tie.to) = (Relation::Lasts(length, time), tie.from);
+                }
+                _ => {}
+            }
+        }
+        ties
+    }
 
-        for (index, link) in document.relations.iter().enumerate() {
-            let (Some(&source), Some(&target)) = (nodes.get(&*link.source), nodes.get(&*link.target)) else { continue };
+    /// Adds the ties that the links give. A predicted link speaks only of an event that has no time of its own.
+    fn links(&self, ties: &mut Vec<Tie>) -> Aspects {
+        let mut aspects = Aspects::default();
+        let timed =
+            HashSet::<usize>::from_iter(ties.iter().filter(|tie| tie.relation != Relation::Begun).map(|tie| tie.from));
+        let measured = HashSet::<usize>::from_iter(
+            ties.iter()
+                .filter(|tie| matches!(tie.relation, Relation::Lasts(..) | Relation::Reaches(..)))
+                .map(|tie| tie.from),
+        );
+        for (index, link) in self
+            .document
+            .relations
+            .iter()
+            .enumerate()
+            .filter(|(_, link)| link.score.is_none_or(|score| score >= LEAST_LINK))
+        {
+            let (Some(source), Some(target)) = (self.node(Some(&link.source)), self.node(Some(&link.target))) else {
+                continue;
+            };
             let score = link.score.map_or(1.0, |score| PREDICTED * score.min(1.0));
-            let Some((forward, backward)) = meaning(&link.label) else { continue };
-            if source == target || !link.score.is_none_or(|score| score > 0.0) {
+            if link.kind == ANCHOR {
+                let anchor =
+                    Placement::parse(&link.label).map(|how| Anchor::new(how, Some(link.target.clone()), score));
+                ties.extend(
+                    anchor.and_then(|anchor| self.anchor(source, &anchor)).map(|tie| Tie { link: Some(index), ..tie }),
+                );
                 continue;
             }
-            let label = link.label.trim().to_ascii_uppercase();
-            if ["INITIATES", "TERMINATES", "CONTINUES", "REINITIATES"].contains(&&*label) {
+            let Some(label) = link.clinical_label().filter(|_| source != target) else { continue };
+            if label.is_aspectual() {
                 // "Did not stop the warfarin" ends nothing.
-                let standing = Standing::of(&document.entities[source].properties);
-                if matches!(standing, Standing::Negated | Standing::Hypothetical) {
+                if matches!(
+                    Standing::of(&self.document.entities[source].properties),
+                    Standing::Negated | Standing::Hypothetical
+                ) {
                     continue;
                 }
-                if score >= CREDIBLE {
-                    links.aspectual.insert(source);
-                    links.resumed.extend((label == "REINITIATES").then_some(target));
-                }
+                aspects.aspectual.insert(source);
+                aspects.resumed.extend((label == LinkLabel::Reinitiates && link.score.is_none()).then_some(target));
             }
+            let (forward, backward) = meaning(label);
             for (from, relation, to) in [(source, forward, target), (target, backward, source)] {
-                let Some(relation) = relation.filter(|_| note.is_event(from)) else { continue };
-                // A model takes every "since" for a start, even in "held since May".
-                if relation == Relation::StartsAt && link.score.is_some() && ends.contains(&(from, to)) {
+                let Some(relation) =
+                    relation.filter(|_| self.is_event(from) && (link.score.is_none() || !timed.contains(&from)))
+                else {
                     continue;
-                }
-                let (relation, to) = match (note.values[to], relation) {
+                };
+                let (relation, to) = match (self.values[to], relation) {
                     (Some(Value::Length(length)), Relation::Within | Relation::GoingOn | Relation::StartsAt)
-                        if !distances.contains(&to) && !measured.contains(&(from, to)) =>
+                        if !measured.contains(&from) =>
                     {
-                        if note.timing(from) == Some(Timing::BeforeOverlap) {
-                            links.guessed.insert((from, to));
-                            (Relation::Reaches(length, to), note.node())
-                        } else {
-                            (Relation::Lasts(length, to), from)
+                        match self.timing(from) {
+                            Some(DocTimeRel::BeforeOverlap) => (Relation::Reaches(length, to), self.note()),
+                            _ => (Relation::Lasts(length, to), from),
                         }
                     }
                     _ => (relation, to),
                 };
-                links.ties.push(Tie { from, relation, to, link: Some(index), score });
+                ties.push(Tie { from, relation, to, link: Some(index), score, is_story: false });
             }
         }
-        links
+        aspects
     }
 }
 
+/// What a note's ALINKs say.
+#[derive(Default)]
+struct Aspects {
+    /// Events such as "started", which take no time.
+    aspectual: HashSet<usize>,
+    /// Events that were started again.
+    resumed: HashSet<usize>,
+}
+
 /// How a link's source stands to its target, and its target to its source.
-fn meaning(label: &str) -> Option<(Option<Relation>, Option<Relation>)> {
+fn meaning(label: LinkLabel) -> (Option<Relation>, Option<Relation>) {
     use Relation::*;
-    Some(match &*label.trim().to_ascii_uppercase().replace('_', "-") {
-        "CONTAINS" | "CONTAINS-SUBEVENT" | "INCLUDES" => (Some(Contains), Some(Within)),
-        "IS-INCLUDED" | "DURING" => (Some(Within), Some(Contains)),
-        "SIMULTANEOUS" => (Some(Within), Some(Within)),
-        "OVERLAP" | "NOTED-ON" => (Some(GoingOn), Some(GoingOn)),
-        "BEFORE" => (Some(Before), Some(After)),
-        "AFTER" => (Some(After), Some(Before)),
-        "BEGINS-ON" => (Some(StartsAt), None),
-        "ENDS-ON" => (Some(EndsAt), None),
-        "INITIATES" => (Some(Starts), Some(StartsAt)),
-        "TERMINATES" => (Some(Ends), Some(EndsAt)),
-        "CONTINUES" | "REINITIATES" => (None, Some(Holds)),
-        _ => return None,
-    })
+    match label {
+        LinkLabel::Contains => (Some(Contains), Some(Within)),
+        LinkLabel::Within => (Some(Within), Some(Contains)),
+        LinkLabel::Simultaneous => (Some(Within), Some(Within)),
+        LinkLabel::Overlap => (Some(GoingOn), Some(GoingOn)),
+        LinkLabel::Before => (Some(Before), Some(After)),
+        LinkLabel::After => (Some(After), Some(Before)),
+        LinkLabel::BeginsOn => (Some(StartsAt), None),
+        LinkLabel::EndsOn => (Some(EndsAt), None),
+        LinkLabel::Initiates => (Some(Starts), Some(StartsAt)),
+        LinkLabel::Terminates => (Some(Ends), Some(EndsAt)),
+        LinkLabel::Continues | LinkLabel::Reinitiates => (None, Some(Holds)),
+    }
 }

@@ -1,11 +1,11 @@
 //! Times of day, alone or with their day.
 
+use tlink_syntax::{Gap, Role, Sense, TimeUnit as Unit};
+
 use super::cursor::{Cursor, Read, longest};
 use super::{numbers, offsets};
-use crate::length::{Length, Unit};
+use crate::calendar::Length;
 use crate::meaning::{Anchor, Meaning, When};
-use crate::tokens::Gap;
-use crate::words::{Role, Sense};
 
 /// Whether each spelling means the afternoon.
 const MERIDIEMS: &[(&str, bool)] =
@@ -56,7 +56,7 @@ fn in_part(time: String, code: &str) -> String {
 }
 
 fn part(c: Cursor) -> Read<&'static str> {
-    match c.peek().sense() {
+    match c.peek().sense {
         Sense::Part(code) => Some((c.next(), code)),
         _ => c.row(MERIDIEMS).map(|(end, afternoon)| (end, if afternoon { "AF" } else { "MO" })),
     }
@@ -75,7 +75,7 @@ fn part_of_day(c: Cursor) -> Read<(When, &'static str)> {
         Some(of) => super::date(of).filter(|(_, when)| when.is_day()).or_else(|| {
             offsets::landmark_next(of).map(|(end, landmark)| (end, When::days(Anchor::Landmark(landmark), 0)))
         })?,
-        None => offsets::directed(rest, Length::of(1, Unit::Day))?,
+        None => offsets::directed(rest, Length::of(1, Unit::Day)).filter(|(end, _)| end.at > rest.at)?,
     };
     Some((end, (when, code)))
 }
@@ -92,10 +92,10 @@ fn clock(c: Cursor, certain: bool) -> Read<String> {
         let hours = rest.any(&["h", "hrs", "hours"]);
         let padded = c.peek().text.starts_with('0');
         let placed =
-            c.peek().gap >= Gap::Wrap || c.cued(Role::BeforePeriod) || hours.is_some() || c.listed_after().is_some();
+            c.peek().gap >= Gap::Wrap || c.cued(Role::BEFORE_PERIOD) || hours.is_some() || c.listed_after().is_some();
         let amount = rest.figures_go_on()
             || hours.is_none() && (rest.counts_something() || rest.joint(&["-", "/"]).is_some() && !padded);
-        let sure = (at && !c.back(2).has(Role::Measure) || padded && placed) && !amount;
+        let sure = (at && !c.back(2).has(Role::MEASURE) || padded && placed) && !amount;
         let (hour, minute) = (number / 100, number % 100);
         return (sure && hour < 24 && minute < 60).then(|| (hours.unwrap_or(rest), format!("{hour:02}:{minute:02}")));
     }
@@ -113,7 +113,7 @@ fn clock(c: Cursor, certain: bool) -> Read<String> {
                 c.peek().text == "1" && (!at || c.follows_measure()) || c.back(1).is(&["ratio", "titer", "titre"]);
             let sure = minutes.is_some()
                 && separator == ":"
-                && (certain || !ratio && !rest.peek().has(Role::Quantity) && !rest.figures_go_on());
+                && (certain || !ratio && !rest.peek().has(Role::QUANTITY) && !rest.figures_go_on());
             sure.then_some((rest.maybe(&["h", "hrs", "hours"]), number))?
         }
     };

@@ -2,14 +2,17 @@
 
 use std::ops::RangeInclusive;
 
+use tlink_syntax::{Analysis, EDGE, Gap, Role, Sense, Token};
+
 use crate::DateOrder;
 use crate::meaning::Expression;
-use crate::tokens::{EDGE, Gap, Token, preceding};
-use crate::words::{Role, Sense};
 
 /// What all the rules that are tried at one token share.
 pub(super) struct Attempt<'a> {
+    pub analysis: &'a Analysis<'a>,
     pub tokens: &'a [Token<'a>],
+    /// Whether someone has marked each token as part of a time expression, so that it needs no cue. It may be empty.
+    pub vouched: &'a [bool],
     pub start: usize,
     pub order: DateOrder,
     pub previous: Option<&'a Expression>,
@@ -41,7 +44,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn before(self) -> impl Iterator<Item = &'a Token<'a>> {
-        preceding(self.attempt.tokens, self.at)
+        self.attempt.analysis.preceding(self.at)
     }
 
     /// The token so many places back in the sentence, from 1.
@@ -85,7 +88,7 @@ impl<'a> Cursor<'a> {
 
     /// A run of so many digits.
     pub fn digits(self, count: RangeInclusive<usize>) -> Read<'a, u32> {
-        match self.peek().sense() {
+        match self.peek().sense {
             Sense::Digits(value) if count.contains(&self.peek().text.len()) => Some((self.next(), value)),
             _ => None,
         }
@@ -101,24 +104,46 @@ impl<'a> Cursor<'a> {
         let here = self.maybe_glued(&["-"]);
         let next = here.peek_in_line();
         let labels = here.next().peek().is(&[":", "/"]) && next.text.len() == 1;
-        next.has(Role::Quantity) && !labels || matches!(next.sense(), Sense::Unit(..)) && !labels && next.text.len() > 1
+        next.has(Role::QUANTITY) && !labels || matches!(next.sense, Sense::Unit(..)) && !labels && next.text.len() > 1
     }
 
     /// Whether one of the last few words names something that is scored or measured.
     pub fn follows_measure(self) -> bool {
         let clause = self.before().take(8).take_while(|token| !token.is(&[";", ","]));
-        clause.filter(|token| token.is_word()).take(3).any(|token| token.has(Role::Measure))
+        clause.filter(|token| token.is_word()).take(3).any(|token| token.has(Role::MEASURE))
     }
 
     /// Whether the word before has the role, or someone has vouched for the expression.
     pub fn cued(self, role: Role) -> bool {
         let cue = if self.back(1).text == ":" { self.back(2) } else { self.back(1) };
-        cue.has(role) || self.peek().vouched
+        cue.has(role) || self.is_vouched()
+    }
+
+    pub fn is_vouched(self) -> bool {
+        self.attempt.vouched.get(self.at) == Some(&true)
+    }
+
+    /// Whether the token so many places back is in a cue of a plan, as "scheduled" is.
+    pub fn follows_plan(self, places: usize) -> bool {
+        let (analysis, token) = (self.attempt.analysis, self.back(places));
+        token.is_word()
+            && analysis.units[analysis.unit_of(token.word)].cues.iter().any(|cue| {
+                cue.effects == tlink_syntax::Effects::FUTURE
+                    && (cue.reach.is_forward() || cue.reach == tlink_syntax::Reach::Back)
+            })
+    }
+
+    /// Whether the token before is a verb in the past tense.
+    pub fn follows_past_verb(self) -> bool {
+        let (analysis, token) = (self.attempt.analysis, self.back(1));
+        token.is_word()
+            && (token.text.ends_with("ed")
+                || analysis.units[analysis.unit_of(token.word)].has(tlink_syntax::Class::PAST))
     }
 
     /// The date before this one in a range or a list.
     pub fn listed_after(self) -> Option<&'a Expression> {
-        let joined = self.back(1).has(Role::Range) || self.back(1).is(&["and", "or", ",", "&"]);
+        let joined = self.back(1).has(Role::RANGE) || self.back(1).is(&["and", "or", ",", "&"]);
         self.attempt.previous.filter(|last| joined && last.tokens.end + 1 == self.at && last.meaning.when().is_some())
     }
 }

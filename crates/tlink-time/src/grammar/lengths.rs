@@ -1,10 +1,10 @@
 //! Lengths of time, and the ages that look like them.
 
+use tlink_syntax::{Case, Role, Sense, TimeUnit as Unit};
+
 use super::cursor::{Cursor, Read};
 use super::numbers;
-use crate::length::{Length, Unit};
-use crate::tokens::Case;
-use crate::words::{Role, Sense};
+use crate::calendar::Length;
 use crate::{DateOrder, Modifier};
 
 /// British shorthand gives the unit by how many of it make the next: 3/52 is three weeks.
@@ -30,24 +30,34 @@ pub(super) fn length(c: Cursor) -> Read<(Length, bool)> {
     if let Some((end, length)) = shorthand(c) {
         return Some((end, (length, false)));
     }
+    let (end, found) = any_length(c)?;
+    (!is_age(c, end)).then_some((end, found))
+}
+
+/// The same, even if it is an age.
+pub(super) fn any_length(c: Cursor) -> Read<(Length, bool)> {
     let (mut end, (amount, unit, ranged)) = term(c)?;
-    let mut parts = vec![(amount, unit)];
-    let mut last = unit;
-    while let Some((next, (amount @ Some(_), unit, false))) = term(end.maybe(&["and"]))
-        && unit < last
+    let (mut length, mut before_comma) = (Length::new(amount, unit), None);
+    while let Some((next, (amount @ Some(_), unit, false))) = term(end.maybe(&[","]).maybe(&["and"]))
+        && unit < length.smallest_unit()
         // "For 3 months and 2 days ago it worsened" has two expressions.
         && !(c.back(1).text == "for" && next.peek().text == "ago")
-        && (last >= Unit::Day) == (unit >= Unit::Day)
+        && (length.smallest_unit() >= Unit::Day) == (unit >= Unit::Day)
+        && let Some(longer) = length.and(amount, unit)
     {
-        parts.push((amount, unit));
-        (end, last) = (next, unit);
+        before_comma = before_comma.or((end.peek().text == ",").then_some((end, length)));
+        (end, length) = (next, longer);
     }
-    (!is_age(c, end)).then_some((end, (Length(parts), ranged)))
+    // A comma joins two lengths only in "2 years, 3 months ago" and the like.
+    let (end, length) = before_comma
+        .filter(|_| !end.peek().has(Role::OFFSET) && !end.peek().is(&["previously", "back", "from"]))
+        .unwrap_or((end, length));
+    Some((end, (length, ranged)))
 }
 
 /// A unit after a number, where "second" and "night" are units too.
 pub(super) fn unit(c: Cursor) -> Read<(u8, Unit)> {
-    match c.peek().sense() {
+    match c.peek().sense {
         Sense::Unit(multiple, unit) => Some((c.next(), (multiple, unit))),
         Sense::Part("NI") => Some((c.next(), (1, Unit::Day))),
         Sense::Ordinal(2) => Some((c.next(), (1, Unit::Second))),
@@ -59,7 +69,7 @@ pub(super) fn unit(c: Cursor) -> Read<(u8, Unit)> {
 fn term(c: Cursor) -> Read<(Option<f64>, Unit, bool)> {
     let article = c.any(&["a", "an", "another"]);
     let counted = article.unwrap_or(c);
-    let (rest, amount, ranged) = if counted.peek().has(Role::Vague) {
+    let (rest, amount, ranged) = if counted.peek().has(Role::VAGUE) {
         (counted.next(), None, false)
     } else if let Some(rest) = counted.any(&["couple"]) {
         (rest.maybe(&["of"]), Some(2.0), true)
@@ -75,7 +85,7 @@ fn term(c: Cursor) -> Read<(Option<f64>, Unit, bool)> {
         if rest.at > c.at { rest.maybe(&["-"]).maybe(&["more", "further", "consecutive", "full"]) } else { rest };
     let (end, (multiple, unit)) = unit(name)?;
     let (word, next) = (name.peek(), end.peek());
-    let framed = c.cued(Role::BeforeLength) || next.is(AFTER_LENGTH);
+    let framed = c.cued(Role::BEFORE_LENGTH) || next.is(AFTER_LENGTH);
     let sure = if word.text.len() == 1 {
         // 3D is a picture, "13.5 H" a high result, and "2 w/" means "with".
         let lower = word.case == Case::Lower && (word.is_glued() && word.text != "w" || word.text == "h");
@@ -92,11 +102,11 @@ fn term(c: Cursor) -> Read<(Option<f64>, Unit, bool)> {
     } else if article.is_some_and(|article| article.at == rest.at) {
         // "Two packs a day" is a rate, and "a second opinion" no time at all.
         let leads = next.is(&["before", "after", "prior", "of", "from", "and"])
-            && !c.back(1).has(Role::Quantity)
+            && !c.back(1).has(Role::QUANTITY)
             && c.back(1).text != "cigarettes";
         word.text != "second"
             && (framed
-                || multiple == 2 && !c.back(1).has(Role::Quantity)
+                || multiple == 2 && !c.back(1).has(Role::QUANTITY)
                 || leads && unit > Unit::Day
                 || c.peek().text == "another"
                 || c.back(1).text.is_empty())
@@ -122,7 +132,7 @@ fn is_age(c: Cursor, end: Cursor) -> bool {
     let mut before = c.before().take(3).filter(|token| !token.is(&["of", ":", "was", "is", "about"]));
     let stop = end.any(&["."]).is_some_and(|rest| rest.peek().text == "old");
     let abbreviated = end.peek_in_line().is(&["m", "f", "o"]) && end.back(1).is(&["y", "yr", "yrs", "year"]);
-    next.peek().has(Role::Aged)
+    next.peek().has(Role::AGED)
         || of
         || stop
         || abbreviated
@@ -137,20 +147,22 @@ pub(super) fn shorthand(c: Cursor) -> Read<Length> {
         return None;
     }
     let followed = end.peek().is(AFTER_LENGTH) || end.peek().text == "of" && !end.next().peek().is(&["the", "them"]);
-    let preceded = c.back(1).has(Role::BeforeLength) && !c.back(2).has(Role::Future) || c.back(1).is(&["in", "x"]);
+    let preceded = c.back(1).has(Role::BEFORE_LENGTH) && !c.follows_plan(2) || c.back(1).is(&["in", "x"]);
     let british = c.attempt.order == DateOrder::DayFirst;
     let sure = match unit {
-        Unit::Week => followed || preceded || number <= 52 && !c.back(1).has(Role::BeforeDay) && !c.back(1).is(&["bp"]),
+        Unit::Week => {
+            followed || preceded || number <= 52 && !c.back(1).has(Role::BEFORE_DAY) && !c.back(1).is(&["bp"])
+        }
         Unit::Day if number == 24 => false,
-        _ if c.back(1).has(Role::BeforeDay) => false,
-        _ => followed || preceded && (british || !c.back(1).is(&["after", "around"])) && !end.peek().has(Role::Measure),
+        _ if c.back(1).has(Role::BEFORE_DAY) => false,
+        _ => followed || preceded && (british || !c.back(1).is(&["after", "around"])) && !end.peek().has(Role::MEASURE),
     };
     sure.then(|| (end, Length::of(number, unit)))
 }
 
 /// A length with the words that frame it: "the past six weeks", "a further two days", "the last year", "all day".
 pub(super) fn framed(c: Cursor) -> Read<(Length, bool)> {
-    let single = |c| unit(c).filter(|_| matches!(c.peek().sense(), Sense::Unit(..)) && c.peek().text.len() > 1);
+    let single = |c| unit(c).filter(|_| matches!(c.peek().sense, Sense::Unit(..)) && c.peek().text.len() > 1);
     if let Some((end, (multiple, unit))) = c.any(&["all"]).and_then(single) {
         return (!end.back(1).text.ends_with('s')).then(|| (end, (Length::of(multiple, unit), false)));
     }

@@ -11,11 +11,14 @@ mod numbers;
 mod offsets;
 mod repeats;
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use tlink_syntax::{Analysis, Case, Gap, Role, Sense};
+
 use cursor::{Attempt, Cursor, Read, longest};
 
-use crate::meaning::{Expression, Meaning, When};
-use crate::tokens::Token;
-use crate::words::Sense;
+use crate::meaning::{Expression, Meaning, Named, When};
 use crate::{Class, DateOrder, Modifier};
 
 const PORTIONS: &[(&str, Modifier)] = &[
@@ -41,14 +44,33 @@ const PHASES: &[&str] = &["pre", "post", "peri", "intra"];
 const PROCEDURES: &[&str] =
     &["op", "operative", "operatively", "surgical", "procedure", "procedural", "partum", "anesthesia", "anaesthesia"];
 
+/// The plain words with which an expression can start, but for those that begin with i, p or q.
+static OPENINGS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let tables = [
+        &lengths::HEDGES.iter().chain(PORTIONS).map(|row| row.0).collect(),
+        &REFERENCES.iter().map(|row| row.0).collect(),
+        &names::openings(),
+        &offsets::openings(),
+        &repeats::openings(),
+    ];
+    let words = "an another all couple half the these this that last next following coming further same current subsequent after age aged day \
+                 hd hospital overnight tonight tonite noon midday midnight weekend alternate every each once twice thrice";
+    tables
+        .into_iter()
+        .flat_map(|table: &Vec<&str>| table.iter().filter_map(|phrase| phrase.split(' ').next()))
+        .chain(words.split(' '))
+        .collect()
+});
+
 type Reading = (Meaning, Option<Modifier>);
 
 /// The expressions in order. None overlaps another.
-pub(crate) fn scan(tokens: &[Token], order: DateOrder) -> Vec<Expression> {
+pub(crate) fn scan(analysis: &Analysis, order: DateOrder, vouched: &[bool]) -> Vec<Expression> {
+    let tokens = &analysis.tokens[..];
     let mut found: Vec<Expression> = Vec::new();
     let mut start = 0;
     while start < tokens.len() {
-        let attempt = Attempt { tokens, start, order, previous: found.last() };
+        let attempt = Attempt { analysis, tokens, vouched, start, order, previous: found.last() };
         let c = Cursor { attempt: &attempt, at: start };
         let Some((end, (meaning, modifier))) = can_start(c).then(|| expression(c)).flatten() else {
             start += 1;
@@ -70,7 +92,16 @@ pub(crate) fn scan(tokens: &[Token], order: DateOrder) -> Vec<Expression> {
 /// Whether the token stands clear of what is before it, unlike the 12 of "B12" or the 5 of "2.5".
 fn can_start(c: Cursor) -> bool {
     let (token, last) = (c.peek(), c.back(1));
-    if !token.is_glued() || token.sense() == Sense::Masked {
+    // Most words of a note can start no time, and the rules need not be tried on them.
+    if token.sense == Sense::Word
+        && !token.has(Role::VAGUE)
+        && token.text.len() > 1
+        && !OPENINGS.contains(token.text)
+        && !token.text.starts_with(['p', 'q', 'i'])
+    {
+        return false;
+    }
+    if !token.is_glued() || token.sense == Sense::Masked {
         return true;
     }
     if !token.is_digits() {
@@ -103,7 +134,9 @@ fn expression(c: Cursor) -> Read<Reading> {
         repeats::frequency(c)
             .map(|(end, (value, ranged))| (end, (Meaning::Fixed(Class::Set, Some(value)), rough(ranged)))),
         measured(c),
-        offsets::ahead(c).map(|(end, (when, ranged))| (end, (Meaning::Date(when), rough(ranged)))),
+        offsets::ahead(c)
+            .or_else(|| offsets::elapsed(c))
+            .map(|(end, (when, ranged))| (end, (Meaning::Date(when), rough(ranged)))),
         hedged,
         portion(c),
         fixed(c).map(|(end, meaning)| (end, plain(meaning))),
@@ -119,9 +152,28 @@ fn date(c: Cursor) -> Read<When> {
 fn dated(c: Cursor) -> Read<Meaning> {
     let (end, when) = date(c)?;
     Some(match clock::after_date(end).filter(|_| when.is_day()) {
-        Some((end, time)) => (end, Meaning::Time(Some(when), time)),
+        Some((end, time)) => {
+            let (end, when) = with_late_year(end, when);
+            (end, Meaning::Time(Some(when), time))
+        }
         None => (end, Meaning::Date(when)),
     })
+}
+
+/// Gives a day the year that follows its time, and perhaps a zone: "Mar 12 09:41:00 EST 2019".
+fn with_late_year(c: Cursor, when: When) -> (Cursor, When) {
+    let zone = c.peek_in_line().case == Case::Upper
+        && (2..=4).contains(&c.peek().text.len())
+        && c.peek().text.ends_with(['t', 'c']);
+    let rest = if zone { c.next() } else { c }.maybe(&[","]).maybe(&["in", "of"]);
+    let year =
+        rest.digits(4..=4).and(numbers::year(rest)).filter(|(end, _)| !end.counts_something() && !end.figures_go_on());
+    match (year.filter(|_| rest.peek().gap < Gap::Wrap), when) {
+        (Some((end, year)), When::Named(named)) if named.year.is_none() && named.pattern.is_yearly() => {
+            (end, When::Named(Named { year: Some(year), ..named }))
+        }
+        (_, when) => (c, when),
+    }
 }
 
 /// A length, as a duration or as the distance to a date.
@@ -130,7 +182,7 @@ fn measured(c: Cursor) -> Read<Reading> {
     let lasts = framed.is_some() || c.back(1).is(&["for", "x", "within", "over"]);
     let (end, (length, ranged)) = framed.or_else(|| lengths::length(c))?;
     // "For 3 days before admission" says how long, and not when.
-    let date = offsets::directed(end, length.clone()).filter(|_| !lasts || end.peek().is(&["ago", "later", "from"]));
+    let date = offsets::directed(end, length).filter(|_| !lasts || end.peek().is(&["ago", "later", "from"]));
     let (end, meaning) = date.map_or((end, Meaning::Duration(length)), |(end, when)| (end, Meaning::Date(when)));
     Some((end, (meaning, ranged.then_some(Modifier::Approx))))
 }

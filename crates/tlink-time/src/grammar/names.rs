@@ -2,25 +2,25 @@
 
 use jiff::civil::Weekday;
 
+use tlink_syntax::{Case, Role, Sense};
+
 use super::cursor::{Cursor, Read, longest};
 use super::{figures, numbers};
 use crate::meaning::{Named, When, Year};
-use crate::pattern::{Lean, Pattern};
-use crate::tokens::Case;
-use crate::words::{Role, Sense};
+use crate::pattern::{Occurrence, Pattern};
 
 const JOINTS: &[&str] = &["-", "/", "."];
-const LEANS: &[(&str, Lean)] = &[
-    ("this past", Lean::Last),
-    ("this last", Lean::Last),
-    ("this coming", Lean::Coming),
-    ("this upcoming", Lean::Coming),
-    ("this", Lean::This),
-    ("last", Lean::Last),
-    ("past", Lean::Last),
-    ("next", Lean::Next),
-    ("coming", Lean::Coming),
-    ("upcoming", Lean::Coming),
+const POINTERS: &[(&str, Occurrence)] = &[
+    ("this past", Occurrence::Last),
+    ("this last", Occurrence::Last),
+    ("this coming", Occurrence::Coming),
+    ("this upcoming", Occurrence::Coming),
+    ("this", Occurrence::This),
+    ("last", Occurrence::Last),
+    ("past", Occurrence::Last),
+    ("next", Occurrence::Next),
+    ("coming", Occurrence::Coming),
+    ("upcoming", Occurrence::Coming),
 ];
 const HOLIDAYS: &[(&str, Pattern)] = &[
     ("christmas eve", Pattern::MonthDay(12, 24)),
@@ -64,15 +64,22 @@ const AFTER_DAY: &[&str] = &[
 
 /// Any date by name or in figures, with a weekday or a word such as "last" before it.
 pub(super) fn date(c: Cursor) -> Read<Named> {
-    let Some((rest, lean)) = c.row(LEANS) else { return unleaning(c, false) };
+    let Some((rest, occurrence)) = c.row(POINTERS) else { return unpointed(c, false) };
     // "Her last fall" was a fall, and "last 3/7" is a length.
-    let owned = c.back(1).is(&["her", "his", "their", "the", "my", "s"]) && rest.peek().has(Role::Ambiguous);
-    let (end, named) = unleaning(rest, true).filter(|(_, named)| !owned && named.year.is_none())?;
-    (!rest.peek().is_digits()).then_some((end, Named { lean: Some(lean), ..named }))
+    let owned = c.back(1).is(&["her", "his", "their", "the", "my", "s"]) && rest.peek().has(Role::AMBIGUOUS);
+    let (end, named) = unpointed(rest, true).filter(|(_, named)| !owned && named.year.is_none())?;
+    (!rest.peek().is_digits()).then_some((end, Named { occurrence: Some(occurrence), ..named }))
 }
 
-fn unleaning(c: Cursor, leant: bool) -> Read<Named> {
-    longest([weekday(c, leant), calendar(c), figures::date(c), month_alone(c, leant), yearly(c, leant), day_alone(c)])
+fn unpointed(c: Cursor, is_pointed: bool) -> Read<Named> {
+    longest([
+        weekday(c, is_pointed),
+        calendar(c),
+        figures::date(c),
+        month_alone(c, is_pointed),
+        yearly(c, is_pointed),
+        day_alone(c),
+    ])
 }
 
 /// A name, with the full stop of an abbreviation if a number follows it.
@@ -82,7 +89,7 @@ fn abbreviated(c: Cursor) -> Cursor {
 }
 
 fn month(c: Cursor) -> Read<i8> {
-    let Sense::Month(month) = c.peek().sense() else { return None };
+    let Sense::Month(month) = c.peek().sense else { return None };
     Some((abbreviated(c), month))
 }
 
@@ -145,7 +152,7 @@ fn day_first(c: Cursor) -> Read<Named> {
         packed.map_or_else(|| with_year(rest, pattern), |(end, year)| (end, Named::new(pattern, Some(year))));
     let end = if named.year.is_some() { end } else { name.next() };
     // In "cycle 2 May 5" the first number is not the day.
-    let stolen = named.year.is_none() && month_first(name).is_some() && !c.cued(Role::BeforeDay);
+    let stolen = named.year.is_none() && month_first(name).is_some() && !c.cued(Role::BEFORE_DAY);
     let plain = named.year.is_some() || numbers::ordinal(number).is_some() && number.peek().is_digits();
     (!stolen && (plain || day <= 31 && is_month(c, name, end))).then_some((end, named))
 }
@@ -161,7 +168,7 @@ fn year_first(c: Cursor) -> Read<Named> {
 /// Whether the word at `name`, beside a day in the expression from `c` to `end`, is a month.
 fn is_month(c: Cursor, name: Cursor, end: Cursor) -> bool {
     let word = name.peek();
-    let cued = c.cued(Role::BeforeDay) || c.cued(Role::BeforePeriod) || c.back(1).has(Role::Range);
+    let cued = c.cued(Role::BEFORE_DAY) || c.cued(Role::BEFORE_PERIOD) || c.back(1).has(Role::RANGE);
     let verb = word.text == "may" && (end.peek_in_line().is_word() || c.peek().is_word() && c.next().peek().is_word());
     let doubtful = verb || word.is(&["dec", "mar"]) && word.case == Case::Lower && !name.next().peek().is_glued();
     word.case == Case::Title || !doubtful || (cued || c.listed_after().is_some()) && !end.peek().is(OTHER_USES)
@@ -170,7 +177,7 @@ fn is_month(c: Cursor, name: Cursor, end: Cursor) -> bool {
 /// The "3" of "3 to 5 May".
 fn range_start(c: Cursor) -> Read<Named> {
     let (end, first) = day(c.maybe(&["the"]))?;
-    let joined = end.peek().has(Role::Range) || end.peek().is(&["and", "or"]) && !c.follows_measure();
+    let joined = end.peek().has(Role::RANGE) || end.peek().is(&["and", "or"]) && !c.follows_measure();
     let (_, last) = joined.then(|| day_first(end.next()))??;
     let Pattern::MonthDay(month, day) = last.pattern else { return None };
     (first < day).then_some((end, Named::new(Pattern::MonthDay(month, first), last.year)))
@@ -185,42 +192,42 @@ fn range_end(c: Cursor) -> Read<Named> {
         return None;
     };
     let named_month =
-        c.attempt.tokens[previous.tokens.clone()].iter().any(|token| matches!(token.sense(), Sense::Month(_)));
+        c.attempt.tokens[previous.tokens.clone()].iter().any(|token| matches!(token.sense, Sense::Month(_)));
     let (after, named) = with_year(end, Pattern::MonthDay(month, last));
-    let tight = c.back(1).has(Role::Range) && (c.peek().is_glued() || c.back(1).is_word());
+    let tight = c.back(1).has(Role::RANGE) && (c.peek().is_glued() || c.back(1).is_word());
     let alone = !end.counts_something() && !end.figures_go_on() && (tight || after.peek().is(AFTER_DAY));
     (named_month && first < last && last <= 31 && alone).then_some((after, named))
 }
 
-fn month_alone(c: Cursor, leant: bool) -> Read<Named> {
-    let Sense::Month(month) = c.peek().sense() else { return None };
+fn month_alone(c: Cursor, is_pointed: bool) -> Read<Named> {
+    let Sense::Month(month) = c.peek().sense else { return None };
     let (word, next) = (c.peek(), c.next().peek_in_line());
     let cued =
-        c.cued(Role::BeforePeriod) || c.listed_after().is_some() || c.back(1).text == "-" && c.back(2).text == "mid";
-    let sure = if c.before().take(2).any(|token| token.has(Role::Title)) && !cued {
+        c.cued(Role::BEFORE_PERIOD) || c.listed_after().is_some() || c.back(1).text == "-" && c.back(2).text == "mid";
+    let sure = if c.before().take(2).any(|token| token.has(Role::TITLE)) && !cued {
         false
     } else if word.case == Case::Title {
-        let opens_range = next.has(Role::Range) && matches!(c.next().next().peek().sense(), Sense::Month(_));
-        let surname_follows = next.case == Case::Title && next.sense() == Sense::Word;
+        let opens_range = next.has(Role::RANGE) && matches!(c.next().next().peek().sense, Sense::Month(_));
+        let surname_follows = next.case == Case::Title && next.sense == Sense::Word;
         let inside = c.back(1).is(&["of", "for", "to", "the"]);
-        cued || leant || opens_range || !surname_follows && (inside || !word.has(Role::Ambiguous))
-    } else if word.has(Role::Ambiguous) {
+        cued || is_pointed || opens_range || !surname_follows && (inside || !word.has(Role::AMBIGUOUS))
+    } else if word.has(Role::AMBIGUOUS) {
         let strong = c.back(1).is(&["in", "since", "until", "during", "last", "next", "early", "late", "mid"]);
         // OCT is a scan, and MAR a chart.
-        (strong || word.vouched || c.back(2).is(&["end", "beginning"])) && !word.is(&["oct", "mar"])
+        (strong || c.is_vouched() || c.back(2).is(&["end", "beginning"])) && !word.is(&["oct", "mar"])
     } else {
         true
     };
-    (sure && !(word.has(Role::Ambiguous) && next.is(OTHER_USES)))
+    (sure && !(word.has(Role::AMBIGUOUS) && next.is(OTHER_USES)))
         .then(|| (c.next(), Named::new(Pattern::Month(month), None)))
 }
 
 /// "Tuesday", "Tues 12th" and "Fri 08/27/21".
-fn weekday(c: Cursor, leant: bool) -> Read<Named> {
-    let Sense::Weekday(weekday) = c.peek().sense() else { return None };
+fn weekday(c: Cursor, is_pointed: bool) -> Read<Named> {
+    let Sense::Weekday(weekday) = c.peek().sense else { return None };
     let word = c.peek();
-    let cued = leant || c.cued(Role::BeforeDay) || c.listed_after().is_some();
-    let plain = !word.has(Role::Ambiguous);
+    let cued = is_pointed || c.cued(Role::BEFORE_DAY) || c.listed_after().is_some();
+    let plain = !word.has(Role::AMBIGUOUS);
     let rest = c.next().maybe_glued(&["."]).maybe(&[",", "-", "("]);
     let rest = if word.text.len() > 5 && c.next().peek().text == "." { c.next() } else { rest };
     let numbered = day(rest.maybe(&["the"])).filter(|&(end, day)| {
@@ -244,45 +251,47 @@ fn weekday(c: Cursor, leant: bool) -> Read<Named> {
 }
 
 /// A season, a holiday or the weekend.
-fn yearly(c: Cursor, leant: bool) -> Read<Named> {
+fn yearly(c: Cursor, is_pointed: bool) -> Read<Named> {
     if let Some((rest, holiday)) = c.row(HOLIDAYS) {
         return (!rest.peek().is(OTHER_USES)).then(|| with_year(rest, holiday));
     }
     let name = c.maybe(&["the"]);
     if name.peek().text == "weekend" {
-        return (leant || name.at > c.at).then(|| (name.next(), Named::new(Pattern::Weekend, None)));
+        return (is_pointed || name.at > c.at).then(|| (name.next(), Named::new(Pattern::Weekend, None)));
     }
-    let Sense::Season(season) = name.peek().sense() else { return None };
+    let Sense::Season(season) = name.peek().sense else { return None };
     let (end, named) = with_year(name.next(), Pattern::Season(season));
-    let cued = c.cued(Role::BeforePeriod) || c.back(1).is(&["over", "for"]) && name.at > c.at;
-    let sure = match (name.peek().has(Role::Ambiguous), named.year) {
+    let cued = c.cued(Role::BEFORE_PERIOD) || c.back(1).is(&["over", "for"]) && name.at > c.at;
+    let sure = match (name.peek().has(Role::AMBIGUOUS), named.year) {
         (true, Some(_)) => name.next().peek().text != "in" && !c.back(1).is(&["a", "mechanical"]),
         (true, None) => {
-            leant && !end.peek().is(&["was", "risk"])
+            is_pointed && !end.peek().is(&["was", "risk"])
                 || c.back(1).text == "in" && name.at > c.at && end.peek().is(&[".", ",", ""])
         }
-        (false, year) => year.is_some() || leant || cued,
+        (false, year) => year.is_some() || is_pointed || cued,
     };
     sure.then_some((end, named))
 }
 
 /// "The 27th".
 fn day_alone(c: Cursor) -> Read<Named> {
-    let number = c.any(&["the"]).or(c.cued(Role::BeforeDay).then_some(c))?;
+    let number = c.any(&["the"]).or(c.cued(Role::BEFORE_DAY).then_some(c))?;
     let (end, day) =
         numbers::ordinal(number).filter(|&(_, day)| number.peek().is_digits() && (1..=31).contains(&day))?;
-    let cued =
-        c.cued(Role::BeforeDay) || c.cued(Role::BeforePeriod) && c.back(1).text != "in" || c.back(1).is(&["of", "for"]);
+    let cued = c.cued(Role::BEFORE_DAY)
+        || c.cued(Role::BEFORE_PERIOD) && c.back(1).text != "in"
+        || c.back(1).is(&["of", "for"]);
     let listed = end.peek().is(&[",", "-"]) && numbers::ordinal(end.next()).is_some();
     (cued && !listed && end.peek().is(AFTER_DAY)).then_some((end, Named::new(Pattern::DayOfMonth(day as i8), None)))
 }
 
 /// Gives the first date of "3 May to 5 June 2019" the year of the second.
 pub(super) fn share_year(first: &mut Named, second: &Named) {
-    let place =
-        |named: &Named| named.pattern.in_year(2000).filter(|_| named.pattern != Pattern::Year).map(|point| point.first);
+    let place = |named: &Named| {
+        named.pattern.in_year(2000).filter(|_| named.pattern != Pattern::Year).map(|period| period.first)
+    };
     if let (None, None, Some(year), Some(start), Some(end)) =
-        (first.year, first.lean, second.year, place(first), place(second))
+        (first.year, first.occurrence, second.year, place(first), place(second))
     {
         let earlier = i16::from(start > end);
         first.year = Some(match year {
@@ -290,4 +299,8 @@ pub(super) fn share_year(first: &mut Named, second: &Named) {
             Year::Short(year) => Year::Short((year - earlier).rem_euclid(100)),
         });
     }
+}
+
+pub(super) fn openings() -> Vec<&'static str> {
+    POINTERS.iter().map(|row| row.0).chain(HOLIDAYS.iter().map(|row| row.0)).collect()
 }

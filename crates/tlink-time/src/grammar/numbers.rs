@@ -1,8 +1,9 @@
 //! Numbers in figures and in words.
 
+use tlink_syntax::Sense;
+
 use super::cursor::{Cursor, Read};
 use crate::meaning::Year;
-use crate::words::Sense;
 
 /// The years that a full date may have. De-identified notes are moved as far as the 2200s.
 pub(super) const YEARS: std::ops::RangeInclusive<u32> = 1700..=2299;
@@ -12,9 +13,9 @@ const FRACTIONS: &[(&str, f64)] =
 
 /// "Seven" or "twenty-one", below a hundred.
 fn spelt(c: Cursor) -> Read<u32> {
-    let Sense::Cardinal(tens) = c.peek().sense() else { return None };
+    let Sense::Cardinal(tens) = c.peek().sense else { return None };
     let rest = c.next().maybe(&["-"]);
-    match rest.peek().sense() {
+    match rest.peek().sense {
         Sense::Cardinal(units @ 1..=9) if tens >= 20 => Some((rest.next(), tens + units)),
         _ => Some((c.next(), tens)),
     }
@@ -32,11 +33,11 @@ pub(super) fn whole(c: Cursor) -> Read<u32> {
 
 /// "3rd", "third" or "twenty-third".
 pub(super) fn ordinal(c: Cursor) -> Read<u32> {
-    match c.peek().sense() {
+    match c.peek().sense {
         Sense::Ordinal(number) => Some((c.next(), number)),
         Sense::Cardinal(tens @ 20..) => {
             let rest = c.next().maybe(&["-"]);
-            let Sense::Ordinal(units @ 1..=9) = rest.peek().sense() else { return None };
+            let Sense::Ordinal(units @ 1..=9) = rest.peek().sense else { return None };
             Some((rest.next(), tens + units))
         }
         _ => {

@@ -1,14 +1,14 @@
 //! Dates that count from the note, from the narrative or from a landmark.
 
+use tlink_syntax::{Role, Sense, TimeUnit as Unit};
+
 use super::cursor::{Cursor, Read, longest};
 use super::{lengths, names, numbers};
+use crate::calendar::{Length, Origin, Precision};
 use crate::landmarks::landmark;
-use crate::length::{Length, Unit};
-use crate::meaning::{Anchor, Landmark, Named, Offset, When};
+use crate::meaning::{Anchor, Named, Offset, When};
+use crate::outlook::Outlook;
 use crate::pattern::Pattern;
-use crate::point::Grain;
-use crate::tense::{Tense, tense};
-use crate::words::{Role, Sense};
 
 const DAYS_FROM_NOTE: &[(&str, i32)] = &[
     ("today", 0),
@@ -42,7 +42,7 @@ const CLAUSE_ENDS: &[&str] = &["", ".", ",", ";", ")", "?", "!", "and", "but", "
 /// "Today", "last week", "the next day", "POD 2" and the like.
 pub(super) fn named(c: Cursor) -> Read<When> {
     let deictic = c.row(DAYS_FROM_NOTE).map(|(end, days)| (end, When::days(Anchor::Note, days)));
-    longest([deictic, period(c), within(c), adjacent_day(c), numbered_day(c)])
+    longest([deictic, period(c), within(c), adjacent_day(c), numbered_day(c), age(c)])
 }
 
 /// The anchor and the step of "this", "last", "the following" and so on, before a day, a week, a month or a year.
@@ -54,9 +54,7 @@ pub(super) fn step(c: Cursor) -> Read<(Anchor, i8)> {
         "this" | "current" => (Anchor::Note, 0),
         "last" if !definite => (Anchor::Note, -1),
         "next"
-            if !definite
-                && word.next().peek().text != "day"
-                && !matches!(word.next().peek().sense(), Sense::Part(_)) =>
+            if !definite && word.next().peek().text != "day" && !matches!(word.next().peek().sense, Sense::Part(_)) =>
         {
             (Anchor::Note, 1)
         }
@@ -73,28 +71,30 @@ pub(super) fn step(c: Cursor) -> Read<(Anchor, i8)> {
 
 fn period(c: Cursor) -> Read<When> {
     let (name, (anchor, step)) = step(c)?;
-    let (unit, grain) = match name.peek().text {
+    let (unit, precision) = match name.peek().text {
         // "Same-day surgery" is a kind of surgery, and "the last day" has no anchor.
-        "day" if matches!(anchor, Anchor::Earlier) && numbers::whole(name.next()).is_none() => (Unit::Day, Grain::Day),
-        "week" | "wk" => (Unit::Week, Grain::Week),
-        "month" | "mo" => (Unit::Month, Grain::Month),
-        "year" | "yr" => (Unit::Year, Grain::Year),
+        "day" if matches!(anchor, Anchor::Earlier) && numbers::whole(name.next()).is_none() => {
+            (Unit::Day, Precision::Day)
+        }
+        "week" | "wk" => (Unit::Week, Precision::Week),
+        "month" | "mo" => (Unit::Month, Precision::Month),
+        "year" | "yr" => (Unit::Year, Precision::Year),
         _ => return None,
     };
     let sign = if step < 0 { -1 } else { 1 };
-    Some((name.next(), When::Offset(Offset { anchor, sign, length: Length::of(step.abs(), unit), grain })))
+    Some((name.next(), When::Offset(Offset { anchor, sign, length: Length::of(step.abs(), unit), precision })))
 }
 
 /// "Tuesday of next week", "next week Monday", "the 15th of next month", "May last year" and "that December".
 fn within(c: Cursor) -> Read<When> {
-    let grain = |when: &When| if let When::Offset(offset) = when { Some(offset.grain) } else { None };
-    let weekday = |c: Cursor| match c.peek().sense() {
+    let precision = |when: &When| if let When::Offset(offset) = when { Some(offset.precision) } else { None };
+    let weekday = |c: Cursor| match c.peek().sense {
         Sense::Weekday(weekday) if !c.peek().is(&["sat", "sun"]) => Some(Pattern::Weekday(weekday)),
         _ => None,
     };
     if let Some((rest, outer)) = period(c) {
         let name = rest.maybe(&["on", ",", "-"]);
-        let pattern = weekday(name).filter(|_| grain(&outer) == Some(Grain::Week))?;
+        let pattern = weekday(name).filter(|_| precision(&outer) == Some(Precision::Week))?;
         return Some((name.next(), When::Within(pattern, Box::new(outer))));
     }
     // "The following Tuesday" is in the following week.
@@ -114,8 +114,8 @@ fn within(c: Cursor) -> Read<When> {
         return directed(rest, length).map(|(end, week)| (end, When::Within(pattern, Box::new(week))));
     }
     if let Some(name) = c.any(&["that"]) {
-        let pattern = match name.peek().sense() {
-            _ if name.peek().has(Role::Ambiguous) => return None,
+        let pattern = match name.peek().sense {
+            _ if name.peek().has(Role::AMBIGUOUS) => return None,
             Sense::Month(month) => Pattern::Month(month),
             Sense::Season(season) => Pattern::Season(season),
             _ => return None,
@@ -126,23 +126,23 @@ fn within(c: Cursor) -> Read<When> {
     let day = numbers::ordinal(c.maybe(&["the"])).filter(|&(_, day)| day <= 31);
     let day = day.map(|(end, day)| (end.maybe(&["day"]), Named::new(Pattern::DayOfMonth(day as i8), None)));
     let (rest, inner) =
-        longest([names::date(c), day]).filter(|(_, named)| named.year.is_none() && named.lean.is_none())?;
+        longest([names::date(c), day]).filter(|(_, named)| named.year.is_none() && named.occurrence.is_none())?;
     let (end, outer) = period(rest.maybe(&["of"]))?;
     let needed = match inner.pattern {
-        Pattern::Weekday(_) | Pattern::Weekend => Grain::Week,
-        Pattern::DayOfMonth(_) => Grain::Month,
-        _ => Grain::Year,
+        Pattern::Weekday(_) | Pattern::Weekend => Precision::Week,
+        Pattern::DayOfMonth(_) => Precision::Month,
+        _ => Precision::Year,
     };
-    (grain(&outer) == Some(needed)).then(|| (end, When::Within(inner.pattern, Box::new(outer))))
+    (precision(&outer) == Some(needed)).then(|| (end, When::Within(inner.pattern, Box::new(outer))))
 }
 
 /// The landmark named next, as in "(before) his admission".
-pub(super) fn landmark_next(c: Cursor) -> Read<Landmark> {
+pub(super) fn landmark_next(c: Cursor) -> Read<Origin> {
     let name = c.maybe(&["the", "his", "her", "their", "this"]).maybe(&["hospital", "being"]);
     if name.peek().is(&["op", "presentation"]) {
-        return Some((name.next(), if name.peek().text == "op" { Landmark::Surgery } else { Landmark::Admission }));
+        return Some((name.next(), if name.peek().text == "op" { Origin::Surgery } else { Origin::Admission }));
     }
-    Some((name.next(), landmark(name.peek()).filter(|&landmark| landmark != Landmark::Start)?))
+    Some((name.next(), landmark(name.peek()).filter(|&landmark| landmark != Origin::Start)?))
 }
 
 /// "The day of admission", "the day before surgery" and "the day after".
@@ -151,7 +151,7 @@ fn adjacent_day(c: Cursor) -> Read<When> {
     if let Some(of) = rest.any(&["of"]) {
         return landmark_next(of).map(|(end, landmark)| (end, When::days(Anchor::Landmark(landmark), 0)));
     }
-    (c.peek().text == "the").then(|| directed(rest, Length::of(1, Unit::Day)))?
+    directed(rest, Length::of(1, Unit::Day)).filter(|(end, _)| c.peek().text == "the" && end.at > rest.at)
 }
 
 /// "Postoperative", however it is spelt.
@@ -163,19 +163,19 @@ fn after_surgery(c: Cursor) -> Option<Cursor> {
 /// "POD#2", "hospital day 3", "day 5" and "the second postoperative day".
 fn numbered_day(c: Cursor) -> Read<When> {
     let kind = |c| match after_surgery(c) {
-        Some(rest) => (rest, Some(Landmark::Surgery)),
-        None => c.any(&["hospital"]).map_or((c, None), |rest| (rest, Some(Landmark::Admission))),
+        Some(rest) => (rest, Some(Origin::Surgery)),
+        None => c.any(&["hospital"]).map_or((c, None), |rest| (rest, Some(Origin::Admission))),
     };
     let number = |c: Cursor<'_>| {
         let (end, number) = numbers::whole(c.maybe(&["#", "-", "+"]))?;
         (!end.figures_go_on() && !end.counts_something() && number < 1000).then_some((end.at, number))
     };
     let ((at, number), stated) = if let Some(rest) = c.any(&["pod"]) {
-        (number(rest)?, Some(Landmark::Surgery))
+        (number(rest)?, Some(Origin::Surgery))
     } else if let Some(rest) =
         c.any(&["hd"]).filter(|rest| rest.peek().text == "#" || rest.peek().is_glued() && rest.peek().is_digits())
     {
-        (number(rest)?, Some(Landmark::Admission))
+        (number(rest)?, Some(Origin::Admission))
     } else if let Some((rest, number)) = numbers::ordinal(c.maybe(&["the"])) {
         let (rest, stated) = kind(rest);
         ((rest.any(&["day"])?.at, number), stated)
@@ -186,24 +186,24 @@ fn numbered_day(c: Cursor) -> Read<When> {
     };
     let end = Cursor { at, ..c };
     let (end, stated) =
-        after_surgery(end).filter(|_| stated.is_none()).map_or((end, stated), |end| (end, Some(Landmark::Surgery)));
+        after_surgery(end).filter(|_| stated.is_none()).map_or((end, stated), |end| (end, Some(Origin::Surgery)));
     let linked = end.any(&["of", "after", "post", "following"]);
     let landmark = stated.or_else(|| Some(landmark_next(linked?)?.1));
     let in_cycle = c.before().take(3).any(|token| token.text == "cycle");
     let anchor = match landmark {
         Some(landmark) => Anchor::Landmark(landmark),
         None if linked.is_some() || in_cycle => Anchor::Unknown,
-        None => Anchor::Landmark(Landmark::Start),
+        None => Anchor::Landmark(Origin::Start),
     };
     // The day of an operation is day 0, and the day of admission is day 1.
     let from_zero =
-        landmark == Some(Landmark::Surgery) || linked.is_some() && stated.is_none() && end.peek().text != "of";
+        landmark == Some(Origin::Surgery) || linked.is_some() && stated.is_none() && end.peek().text != "of";
     Some((end, When::days(anchor, number.saturating_sub(u32::from(!from_zero)) as i32)))
 }
 
 /// What makes a date of the length that ends at `c`: "ago", "later", "before admission", "from Tuesday".
 pub(super) fn directed(c: Cursor, length: Length) -> Read<When> {
-    let offset = |end, anchor, sign| Some((end, When::offset(anchor, sign, length.clone())));
+    let offset = |end, anchor, sign| Some((end, When::offset(anchor, sign, length)));
     let back = c.any(&["back"]).filter(|end| end.peek().text != "pain");
     if let Some(end) = c.any(&["ago"]).or(back) {
         return offset(end, Anchor::Note, -1);
@@ -212,10 +212,10 @@ pub(super) fn directed(c: Cursor, length: Length) -> Read<When> {
         return offset(end, Anchor::Note, 1);
     }
     if let Some(end) = c.any(&["pta"]) {
-        return offset(end, Anchor::Landmark(Landmark::Admission), -1);
+        return offset(end, Anchor::Landmark(Origin::Admission), -1);
     }
     if let Some(end) = after_surgery(c) {
-        return offset(end, Anchor::Landmark(Landmark::Surgery), 1);
+        return offset(end, Anchor::Landmark(Origin::Surgery), 1);
     }
     let (end, sign) = c.row(DIRECTIONS)?;
     if !c.peek().is(&["before", "prior", "after", "following", "post", "from"]) {
@@ -235,11 +235,46 @@ pub(super) fn directed(c: Cursor, length: Length) -> Read<When> {
         // The landmark stays outside, since it is an event in its own right.
         Some((_, landmark)) => offset(end, Anchor::Landmark(landmark), sign),
         None if end.peek().is(CLAUSE_ENDS) => offset(end, Anchor::Earlier, sign),
-        None => end
-            .any(&["that", "this"])
-            .filter(|end| end.peek().is(CLAUSE_ENDS))
-            .and_then(|end| offset(end, Anchor::Earlier, sign)),
+        None => match end.any(&["that", "this"]).filter(|end| end.peek().is(CLAUSE_ENDS)) {
+            Some(end) => offset(end, Anchor::Earlier, sign),
+            // If nothing dates what is named, this is only a length, so the direction stays outside.
+            None => offset(c, Anchor::Mention(object.at), sign),
+        },
     }
+}
+
+/// "(At) age 12", "(at) the age of 12", "(at) 3 months of age" and "(when she was) 12 years old".
+fn age(c: Cursor) -> Read<When> {
+    let is_placed =
+        c.back(1).is(&["at", "since", "until", "by", "from"]) || c.back(1).text == "was" && c.back(3).text == "when";
+    (is_placed
+        || c.peek().text == "aged"
+            && c.back(1).is_word()
+            && !c.back(1).has(Role::AGED)
+            && !c.back(1).is(&["patient", "pt", "child"]))
+    .then_some(())?;
+    let (end, length) = match c.maybe(&["the"]).any(&["age", "aged"]).map(|rest| rest.maybe(&["of"])) {
+        Some(rest) => lengths::any_length(rest).map(|(end, own)| (end, own.0)).or_else(|| {
+            let (end, years) = numbers::whole(rest).filter(|(end, years)| *years < 110 && !end.figures_go_on())?;
+            Some((end, Length::of(years, Unit::Year)))
+        })?,
+        None => lengths::any_length(c)
+            .and_then(|(end, own)| Some((end.phrase("of age").or_else(|| end.any(&["old"]))?, own.0)))?,
+    };
+    Some((end, When::offset(Anchor::Birth, 1, length)))
+}
+
+/// "After six months", where a story moves on by so much, and whether the length is rough.
+pub(super) fn elapsed(c: Cursor) -> Read<(When, bool)> {
+    let rest = c.any(&["after"])?;
+    let hedged = rest.row(lengths::HEDGES).map(|(rest, _)| rest);
+    let (end, (length, ranged)) = lengths::length(hedged.unwrap_or(rest))?;
+    let is_course = end.peek().text == "of" && !c.back(1).text.is_empty()
+        || end.peek().is_glued() && end.peek().is_word()
+        || end.peek().has(Role::HISTORY);
+    let is_told = Outlook::at(c.attempt.analysis, c.at) == Some(Outlook::Past) && length.is_whole_days();
+    (is_told && !is_course && !end.peek().has(Role::OFFSET))
+        .then(|| (end, (When::offset(Anchor::Earlier, 1, length), ranged || hedged.is_some())))
 }
 
 /// "In two weeks", unless it is how long something took, and whether the length is rough.
@@ -247,15 +282,19 @@ pub(super) fn ahead(c: Cursor) -> Read<(When, bool)> {
     let rest = c.any(&["in"])?;
     let hedged = rest.row(lengths::HEDGES).map(|(rest, _)| rest);
     let (end, (length, ranged)) = lengths::length(hedged.unwrap_or(rest))?;
-    let rate = c.back(1).has(Role::Quantity) && !c.back(1).is(&["mg", "dose"])
+    let rate = c.back(1).has(Role::QUANTITY) && !c.back(1).is(&["mg", "dose"])
         || c.back(1).is(&["episodes", "twice", "once", "time"]);
-    let not_yet = match tense(c.attempt.tokens, c.at..end.at) {
+    let not_yet = match Outlook::at(c.attempt.analysis, c.at) {
         None => length.smallest_unit() >= Unit::Hour,
-        Some(tense) => tense != Tense::Past,
+        Some(outlook) => outlook != Outlook::Past,
     };
     let denied = c.before().take(6).any(|token| token.is(&["not", "no", "t"]));
-    let unbound = directed(end, length.clone()).is_none() && end.peek().text != "of";
+    let unbound = directed(end, length).is_none_or(|(rest, _)| rest.at == end.at) && end.peek().text != "of";
     let end = end.maybe(&["'"]).maybe(&["s"]).any(&["time"]).unwrap_or(end);
     (not_yet && !rate && !denied && unbound)
         .then(|| (end, (When::offset(Anchor::Note, 1, length), ranged || hedged.is_some())))
+}
+
+pub(super) fn openings() -> Vec<&'static str> {
+    DAYS_FROM_NOTE.iter().map(|row| row.0).collect()
 }

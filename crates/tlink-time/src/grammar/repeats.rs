@@ -1,9 +1,10 @@
 //! Frequencies and numbers of times.
 
+use tlink_syntax::{Role, Sense, TimeUnit as Unit};
+
 use super::cursor::{Cursor, Read, longest};
 use super::{lengths, numbers};
-use crate::length::{Length, Unit};
-use crate::words::{Role, Sense};
+use crate::calendar::Length;
 
 /// Prescribers' abbreviations, which may have a full stop after each letter.
 const ABBREVIATIONS: &[(&str, &str)] = &[
@@ -50,7 +51,7 @@ pub(super) fn frequency(c: Cursor) -> Read<(String, bool)> {
 
 fn abbreviation(c: Cursor) -> Read<(String, bool)> {
     let value = |word: &str| {
-        let dosed = AFTER_DOSE.contains(&word) && c.back(1).has(Role::Quantity);
+        let dosed = AFTER_DOSE.contains(&word) && c.back(1).has(Role::QUANTITY);
         let listed = ABBREVIATIONS.iter().find(|(abbreviation, _)| *abbreviation == word).map(|&(_, value)| value);
         listed.or(dosed.then_some("P1D")).map(|value| (value.to_owned(), false))
     };
@@ -72,7 +73,7 @@ fn every(c: Cursor) -> Read<(String, bool)> {
         return Some((end, ("P2D".to_owned(), false)));
     }
     let rest = c.any(&["every", "each", "q"])?.maybe_glued(&["."]);
-    match rest.peek().sense() {
+    match rest.peek().sense {
         Sense::Part(code) => return Some((rest.next(), (format!("XXXX-XX-XXT{code}"), false))),
         Sense::Weekday(weekday) => return Some((rest.next(), (format!("XXXX-WXX-{weekday}"), false))),
         _ if rest.peek().is(&["am", "pm", "hs"]) => return Some((rest.next(), ("P1D".to_owned(), false))),
@@ -128,7 +129,7 @@ fn adverb(c: Cursor) -> Read<(String, bool)> {
 
 /// "Twice", "four times" and "two occasions".
 pub(super) fn quantifier(c: Cursor) -> Option<Cursor> {
-    let counted = numbers::amount_or_range(c).map(|(rest, _)| rest).or(c.peek().has(Role::Vague).then(|| c.next()));
+    let counted = numbers::amount_or_range(c).map(|(rest, _)| rest).or(c.peek().has(Role::VAGUE).then(|| c.next()));
     let end = match counted {
         Some(rest) => rest.any(&["times", "occasions"])?,
         None => c.any(&["twice", "thrice"]).or_else(|| {
@@ -140,4 +141,13 @@ pub(super) fn quantifier(c: Cursor) -> Option<Cursor> {
     let multiplies =
         end.peek().is(&["the", "as", "that", "normal", "upper", "higher", "lower", "greater", "more", "uln"]);
     (!multiplies).then_some(end)
+}
+
+pub(super) fn openings() -> Vec<&'static str> {
+    ABBREVIATIONS
+        .iter()
+        .map(|row| row.0)
+        .chain(ADVERBS.iter().map(|row| row.0))
+        .chain(AFTER_DOSE.iter().copied())
+        .collect()
 }

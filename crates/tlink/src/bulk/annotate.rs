@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use tlink_document::clinical::Kind;
 use tlink_formats::internal::json_line;
 use tlink_formats::output::{extension, is_stream};
 use tlink_formats::table::TableWriter;
@@ -53,6 +54,8 @@ pub struct Output {
     pub to: Option<To>,
     /// Give each event's sentence, in a table or in text.
     pub show_text: bool,
+    /// The kinds of event that a table or a text shows. By default a table has all, and a text all but `other`.
+    pub kinds: Vec<Kind>,
 }
 
 impl Output {
@@ -70,12 +73,20 @@ impl Output {
                 return Err(Error::usage(format_args!("-o {}: {advice}", out.display())));
             }
         };
+        if !matches!(to, To::Csv | To::Text) && (self.show_text || !self.kinds.is_empty()) {
+            return Err(Error::usage("--kind and --show-text take effect only with --to csv or text"));
+        }
         to.folder_format().map(|format| refuse_standard_output(out, format)).transpose()?;
         Ok(to)
     }
 
     fn render(&self, note: &Document, to: To, table: &TableWriter) -> io::Result<Vec<u8>> {
-        let rows = || if self.show_text { crate::events_with_sentences(note) } else { crate::events(note) };
+        let is_shown = |row: &EventRow| match row.kind.as_deref().and_then(Kind::parse) {
+            kind if !self.kinds.is_empty() => self.kinds.contains(&kind.unwrap_or(Kind::Other)),
+            kind => to == To::Csv || kind != Some(Kind::Other) || row.concept.is_some(),
+        };
+        let all = || if self.show_text { crate::events_with_sentences(note) } else { crate::events(note) };
+        let rows = || Vec::from_iter(all().into_iter().filter(is_shown));
         match to {
             To::Text => Ok(readable(note, rows()).into()),
             To::Csv => {
@@ -94,7 +105,13 @@ impl Job {
         output.form(&self.out)?;
         let (reading, extractor) = (self.checked_reading()?, self.setup.extractor()?);
         self.setup.check_finds_events(&extractor)?;
-        let notes = Notes { path: &self.path, reader: tlink_formats::read(&self.path, &reading)?, strict: false, need_dates: true, progress };
+        let notes = Notes {
+            path: &self.path,
+            reader: tlink_formats::read(&self.path, &reading)?,
+            strict: false,
+            need_dates: true,
+            progress,
+        };
         Ok(self.annotate(notes, output, extractor, "extract", Extractor::extract)?.conclude())
     }
 
@@ -103,7 +120,9 @@ impl Job {
         output.form(&self.out)?;
         let (reading, extractor) = (self.checked_reading()?, self.setup.extractor()?);
         let Some(model) = extractor.model() else {
-            return Err(Error::usage("this build has no ready-made model: give --model with one that `tlink train` wrote"));
+            return Err(Error::usage(
+                "this build has no ready-made model: give --model with one that `tlink train` wrote",
+            ));
         };
         let (reader, need_dates) = (tlink_formats::read(&self.path, &reading)?, model.finds_entities());
         let notes = Notes { path: &self.path, reader, strict: true, need_dates, progress };
@@ -134,7 +153,8 @@ impl Job {
         annotate: fn(&Extractor, Document) -> Result<Document, ModelError>,
     ) -> Result<Tally> {
         let (to, out, output) = (output.form(&self.out)?, &self.out, output.clone());
-        let table = TableWriter::new(EventRow::COLUMNS.iter().copied().chain(output.show_text.then_some("sentence")), out);
+        let table =
+            TableWriter::new(EventRow::COLUMNS.iter().copied().chain(output.show_text.then_some("sentence")), out);
         let heading = if to == To::Csv { table.header() } else { Vec::new() };
         let shape = if to.folder_format().is_some() { Shape::Folder } else { Shape::Joined(&heading) };
         let work = self.setup.fingerprint(&format!("{command} {to:?} {output:?} {table:?}"));

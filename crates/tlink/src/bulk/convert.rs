@@ -8,7 +8,13 @@ use super::{Tally, announce, count, is_standard};
 use crate::{Error, Result};
 
 /// Writes the documents under `path` in another format. A bad document stops it, and a file in no known format is listed.
-pub fn convert(path: &Path, reading: &ReadOptions, out: &Path, format: Format, writing: &WriteOptions) -> Result<Tally> {
+pub fn convert(
+    path: &Path,
+    reading: &ReadOptions,
+    out: &Path,
+    format: Format,
+    writing: &WriteOptions,
+) -> Result<Tally> {
     output::refuse_overlap(out, [path].into_iter().chain(reading.text_dir.as_deref()))?;
     if format != Format::Jsonl {
         refuse_standard_output(out, format)?;

@@ -93,7 +93,8 @@ impl Journal {
         let none = Finished::default();
         let result = result.unwrap_or(&none);
         self.results.add(&result.bytes)?;
-        self.entries.add(&[&note[..], &length.to_le_bytes(), &result.assumed_dates.to_le_bytes(), &crc(result)].concat())
+        self.entries
+            .add(&[&note[..], &length.to_le_bytes(), &result.assumed_dates.to_le_bytes(), &crc(result)].concat())
     }
 
     /// Leaves just this run's results, on the disk.
@@ -147,7 +148,8 @@ impl Replay {
         for field in [&mut found[..], &mut length, &mut dates, &mut check] {
             self.entries.read_exact(field).ok()?;
         }
-        let (length, mut result) = (u64::from_le_bytes(length), Finished { bytes: Vec::new(), assumed_dates: u32::from_le_bytes(dates) });
+        let (length, mut result) =
+            (u64::from_le_bytes(length), Finished { bytes: Vec::new(), assumed_dates: u32::from_le_bytes(dates) });
         if found != fingerprint(note) {
             return None;
         } else if length == PASSED_OVER {
@@ -176,7 +178,8 @@ mod tests {
         let mut journal = Journal::open(&folder.join("journal"), &folder.join("results"), [work; 32], b"#").unwrap();
         let (mut replay, mut kept) = (journal.take_replay(), 0);
         for text in texts {
-            let (note, result) = (Document::new("n", *text), Finished { bytes: text.as_bytes().into(), assumed_dates: 2 });
+            let (note, result) =
+                (Document::new("n", *text), Finished { bytes: text.as_bytes().into(), assumed_dates: 2 });
             let result = Some(&result).filter(|_| *text != "bad");
             if let Some(old) = replay.as_mut().and_then(|replay| replay.next(&note)) {
                 assert_eq!(old.as_ref(), result);

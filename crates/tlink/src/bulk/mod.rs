@@ -40,7 +40,10 @@ impl Job {
 
     /// The options that pass over the job's own files. It refuses an output that would harm an input.
     pub(crate) fn checked_reading(&self) -> Result<ReadOptions> {
-        output::refuse_overlap(&self.out, self.setup.files().chain([self.path.clone()]).chain(self.reading.text_dir.clone()))?;
+        output::refuse_overlap(
+            &self.out,
+            self.setup.files().chain([self.path.clone()]).chain(self.reading.text_dir.clone()),
+        )?;
         let mut reading = self.reading.clone();
         reading.excluded.extend(self.setup.files());
         Ok(reading)
@@ -112,7 +115,11 @@ pub(crate) fn is_standard(path: &Path) -> bool {
 /// Says what has been written to a file or a folder, and how many `older` documents stay beside it.
 pub(crate) fn announce(what: &str, out: &Path, older: usize) {
     if older > 0 {
-        tracing::warn!("{} also holds {} from before, which this run did not replace", out.display(), count(older, "older document"));
+        tracing::warn!(
+            "{} also holds {} from before, which this run did not replace",
+            out.display(),
+            count(older, "older document")
+        );
     }
     if !output::is_stream(out) {
         tracing::info!("wrote {what} to {}", out.display());

@@ -5,7 +5,7 @@ use std::path::Path;
 use tlink_document::clinical::Property;
 use tlink_formats::{Finding, Reader};
 
-use super::journal::{self, Finished, Fingerprint};
+use super::journal::{self, Fingerprint, Finished};
 use super::place::{self, Place};
 use super::{Progress, Tally, count, is_standard};
 use crate::{DateOrder, Document, Error, ModelError, Result};
@@ -35,7 +35,12 @@ impl Rendered {
     pub fn new(note: &Document, bytes: Vec<u8>) -> Self {
         let assumed_dates = note.entities.iter().filter(|time| time.properties.states(DateOrder::NAME)).count() as u32;
         let links = note.relations.iter().filter(|link| link.score.is_some()).count();
-        Self { result: Finished { bytes, assumed_dates }, entities: note.entities.len(), links, is_undated: note.date.is_none() }
+        Self {
+            result: Finished { bytes, assumed_dates },
+            entities: note.entities.len(),
+            links,
+            is_undated: note.date.is_none(),
+        }
     }
 }
 
@@ -90,7 +95,12 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn all(&mut self, steps: impl Iterator<Item = Step<Worked>>, is_live: bool, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    fn all(
+        &mut self,
+        steps: impl Iterator<Item = Step<Worked>>,
+        is_live: bool,
+        mut take: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         // A first failure that turns out to be all there is becomes the error, so it waits for the next note.
         let (mut first_failure, mut held, mut has_said_resumed) = (None, None, false);
         for Step { place, findings, state } in steps {
@@ -189,7 +199,11 @@ fn steps<W: Fn(Document) -> Result<Rendered> + Send + Sync + 'static>(
         Ok(parsed) => {
             let kept = replay.as_mut().and_then(|replay| replay.next(&parsed.document));
             replay.take_if(|_| kept.is_none());
-            Step { place: parsed.place(), findings: parsed.findings, state: kept.map_or(State::New(parsed.document), State::Kept) }
+            Step {
+                place: parsed.place(),
+                findings: parsed.findings,
+                state: kept.map_or(State::New(parsed.document), State::Kept),
+            }
         }
     });
     let bytes = |step: &Step<Document>| match &step.state {

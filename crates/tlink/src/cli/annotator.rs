@@ -19,6 +19,9 @@ pub struct Annotator {
     /// The score from which a link is given; higher is more precise [default: the model's]
     #[arg(long, value_name = "SCORE", value_parser = probability)]
     pub threshold: Option<f64>,
+    /// The score from which an event is given a date; higher is more precise [default: 0.6]
+    #[arg(long, value_name = "SCORE", value_parser = probability)]
+    min_score: Option<f64>,
     /// Which links to give
     #[arg(long, value_enum, value_name = "WHICH", default_value_t, ignore_case = true)]
     links: WhichLinks,
@@ -62,6 +65,7 @@ impl Annotator {
         setup.terms = finding.terms.as_ref().map(read).transpose()?;
         setup.cues = self.cues.iter().map(read).collect::<Result<_>>()?;
         (setup.date, setup.date_order, setup.threshold) = (self.date, input.date_order, self.threshold);
+        setup.min_score = self.min_score;
         setup.links = match self.links {
             WhichLinks::Predicted => Links::Predicted,
             WhichLinks::Minimal => Links::Minimal,

@@ -14,7 +14,7 @@ use super::{Global, Outcome};
 #[derive(Args)]
 #[command(after_help = "\
 A bad note is listed and passed over, and the exit code is then 3. If a run with -o is killed, the same command goes on \
-from OUT.partial. The ready-made model is for non-commercial use; --no-model does without it.
+from OUT.partial.
 
 Examples:
   tlink extract data/examples/note.txt --date 2024-05-10

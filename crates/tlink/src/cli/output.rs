@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tlink::bulk::{Job, Output, To};
+use tlink::clinical::Kind;
 use tlink::formats::WriteOptions;
 use tlink::{Error, Result};
 
@@ -20,6 +21,9 @@ pub struct Results {
     /// Give each event's sentence, in csv and text
     #[arg(long)]
     show_text: bool,
+    /// Give only events of these kinds, in csv and text: problem, drug, procedure, test, encounter or other
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind)]
+    kinds: Vec<Kind>,
     #[command(flatten)]
     writing: Writing,
 }
@@ -28,7 +32,7 @@ impl Results {
     /// A job that writes the notes at `path` as the flags say.
     pub fn job(&self, path: &Path) -> Result<(Job, Output)> {
         let (mut job, mut output) = (Job::new(path, self.out.as_deref().unwrap_or(Path::new("-"))), Output::default());
-        (output.to, output.show_text) = (self.to, self.show_text);
+        (output.to, output.show_text, output.kinds) = (self.to, self.show_text, self.kinds.clone());
         job.writing = self.writing.options(output.form(&job.out)? == To::Anafora, &job.writing.annotator)?;
         Ok((job, output))
     }
@@ -64,4 +68,8 @@ impl Writing {
 
 fn annotator(name: &str) -> Result<String, &'static str> {
     WriteOptions::is_annotator(name).then(|| name.into()).ok_or("expected up to 32 letters, digits, - and _")
+}
+
+fn kind(name: &str) -> Result<Kind, &'static str> {
+    Kind::parse(name).ok_or("expected problem, drug, procedure, test, encounter or other")
 }

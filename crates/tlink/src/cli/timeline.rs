@@ -11,7 +11,7 @@ use super::input::Input;
 use super::progress::Bar;
 use super::{Global, Outcome};
 
-/// Draw each patient's timeline, or list when each concept first and last happened
+/// Draw each patient's timeline, or list when each concept first and last happened, or its episodes
 #[derive(Args)]
 #[command(after_help = "\
 Raw notes are extracted on the way. Annotated ones keep their annotations, and rules fill in what they lack. If a run \

@@ -70,12 +70,14 @@ struct UnlabeledFlags {
 impl Train {
     pub fn run(self, global: &Global) -> anyhow::Result<Outcome> {
         let UnlabeledFlags { paths, teachers, mentioning, mentions, first } = self.unlabeled;
-        let selection = mentioning.iter().fold(Selection::default(), |selection, term| selection.mentioning(term, mentions));
+        let selection =
+            mentioning.iter().fold(Selection::default(), |selection, term| selection.mentioning(term, mentions));
         let mut job = Job::default();
         (job.corpora, job.dev) = (self.corpora.into_iter().map(Corpus::Path).collect(), self.dev.map(Corpus::Path));
         (job.recipe, job.settings, job.seed) = (self.recipe, self.settings, self.seed);
         (job.unlabeled, job.teachers, job.selection) = (paths, teachers, selection.first(first.unwrap_or(usize::MAX)));
-        (job.reading, job.device, job.out, job.force) = (self.input.options(), global.device, self.out.clone(), self.force);
+        (job.reading, job.device, job.out, job.force) =
+            (self.input.options(), global.device, self.out.clone(), self.force);
         let mut reporter = Reporter::default();
         let Trained { model, record, .. } = job.run(move |progress| reporter.observe(progress))?;
 

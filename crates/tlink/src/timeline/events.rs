@@ -6,12 +6,11 @@ use tlink_formats::internal::{Opened, is_table_of_events};
 use tlink_formats::output::extension;
 use tlink_formats::table::{Row, Table, heading_key, unguarded};
 use tlink_formats::{Encoding, ReadOptions};
-use tlink_time::dates::{Mention, Range, Standing};
 use walkdir::WalkDir;
 
-use crate::{Error, EventRow, Result, Span};
+use crate::{Error, EventRow, Result};
 
-/// The columns that [`mentions`] reads.
+/// The columns that every table of events has, and that a chart needs.
 const NEEDED: [&str; 14] = [
     "patient",
     "note",
@@ -29,9 +28,13 @@ const NEEDED: [&str; 14] = [
     "conflict",
 ];
 
+/// Those that it uses where a table has them.
+const OPTIONAL: [&str; 8] = ["words", "date", "kind", "name", "start_score", "end_score", "fingerprint", "flags"];
+
 /// The files at `path` if they are all tables of events, as from a run in several parts, and otherwise none.
 pub fn tables(path: &Path, encoding: Encoding) -> Vec<PathBuf> {
-    let is_hidden = |entry: &walkdir::DirEntry| entry.depth() > 0 && matches!(entry.file_name().as_encoded_bytes()[0], b'.' | b'_');
+    let is_hidden =
+        |entry: &walkdir::DirEntry| entry.depth() > 0 && matches!(entry.file_name().as_encoded_bytes()[0], b'.' | b'_');
     let entries = WalkDir::new(path).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry));
     let table = |file: PathBuf| {
         let may_be = file == path || matches!(extension(&file).as_str(), "csv" | "tsv");
@@ -42,15 +45,22 @@ pub fn tables(path: &Path, encoding: Encoding) -> Vec<PathBuf> {
 }
 
 /// Gives `take` each row of a table. Those that cannot be read or that it refuses are listed, and their number is returned.
-pub fn read(input: Opened, path: &Path, reading: &ReadOptions, mut take: impl FnMut(&EventRow) -> Result<(), String>) -> Result<usize> {
-    let mut table = Table::new(Box::new(input), path, reading.encoding, reading.quoting, |names| is_table_of_events(names).then_some(()))?;
+pub fn read(
+    input: Opened,
+    path: &Path,
+    reading: &ReadOptions,
+    mut take: impl FnMut(&EventRow) -> Result<(), String>,
+) -> Result<usize> {
+    let mut table = Table::new(Box::new(input), path, reading.encoding, reading.quoting, |names| {
+        is_table_of_events(names).then_some(())
+    })?;
     let names = table.header().map(Row::names).unwrap_or_default();
     let keys = Vec::from_iter(names.iter().map(|name| heading_key(name)));
     let column = |name: &'static str| Some((name, keys.iter().position(|key| *key == heading_key(name))?));
     if let Some(missing) = NEEDED.iter().find(|needed| column(needed).is_none()) {
         return Err(Error::data(format_args!("{}:1: this table of events lacks the column {missing}", path.display())));
     }
-    let columns = Vec::from_iter(NEEDED.into_iter().filter_map(column));
+    let columns = Vec::from_iter(NEEDED.into_iter().chain(OPTIONAL).filter_map(column));
     let (mut used, mut passed_over) = (0, 0);
     while let Some(row) = table.next_row()? {
         // Tables that were joined end to end repeat the header.
@@ -67,7 +77,10 @@ pub fn read(input: Opened, path: &Path, reading: &ReadOptions, mut take: impl Fn
         }
     }
     if used == 0 && passed_over > 0 {
-        return Err(Error::data(format_args!("{}: no row can be used: has a spreadsheet rewritten its dates?", path.display())));
+        return Err(Error::data(format_args!(
+            "{}: no row can be used: has a spreadsheet rewritten its dates?",
+            path.display()
+        )));
     }
     Ok(passed_over)
 }
@@ -79,41 +92,11 @@ fn event(table: &Table, row: &Row, columns: &[(&str, usize)]) -> Result<Result<E
         let cell = table.text(row, column)?.trim();
         match name {
             "patient" if tlink_document::clinical::is_missing(cell) => cells.push_field(""),
-            "patient" | "note" | "concept" => cells.push_field(unguarded(cell)),
+            "patient" | "note" | "concept" | "words" | "name" => cells.push_field(unguarded(cell)),
             // pandas writes `4.0`, and a spreadsheet `TRUE`.
             _ => cells.push_field(&cell.trim_end_matches(".0").to_lowercase()),
         }
     }
     let event = cells.deserialize(Some(&columns.iter().map(|column| column.0).collect()));
     Ok(event.map_err(|_| "expected whole numbers as offsets, and true or false as conflict".into()))
-}
-
-/// A mention for each of the event's concepts. No message repeats a cell.
-pub fn mentions(event: &EventRow) -> Result<Vec<Mention>, String> {
-    if event.concept.is_none() {
-        return Ok(Vec::new());
-    }
-    let period = |cell: &Option<String>| cell.as_deref().map(str::parse).transpose();
-    let bound = |name: &str, earliest, latest, basis: &str| {
-        let fault = |why: &dyn std::fmt::Display| format!("the {name}: {why}");
-        let [earliest, latest] = [earliest, latest].map(|cell| period(cell).map_err(|why| fault(&why)));
-        Ok::<_, String>((Range::new(earliest?, latest?), basis.parse().map_err(|why| fault(&why))?))
-    };
-    let standings = [Standing::Happened, Standing::Planned, Standing::Hypothetical, Standing::Negated, Standing::OtherPerson];
-    let standing = standings.into_iter().find(|standing| standing.to_string() == event.standing);
-
-    let mut mention = Mention::new("", &event.note, Span::new(event.offset_begin, event.offset_end));
-    mention.patient.clone_from(&event.patient);
-    let date = event.note_date.as_deref().map(str::parse).transpose();
-    mention.note_date = date.map_err(|_| "note_date: expected a day such as 2024-03-15")?;
-    mention.standing = standing.ok_or("standing: expected happened, planned, hypothetical, negated or other-person")?;
-    mention.start = bound("start", &event.start_earliest, &event.start_latest, &event.start_basis)?;
-    mention.end = bound("end", &event.end_earliest, &event.end_latest, &event.end_basis)?;
-    mention.conflict = event.conflict;
-    let named = |concept| {
-        let mut mention = mention.clone();
-        mention.concept = concept;
-        mention
-    };
-    Ok(event.concepts().into_iter().map(named).collect())
 }

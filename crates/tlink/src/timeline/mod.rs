@@ -17,7 +17,7 @@ use self::preparation::Preparation;
 use crate::bulk::notes::Notes;
 use crate::bulk::place::{Place, Shape};
 use crate::bulk::{Job, Progress, Tally, count, is_standard};
-use crate::{Document, EpisodeRow, Episodes, Error, EventRow, Result, TooLarge};
+use crate::{CourseRow, Document, EpisodeRow, Episodes, Error, EventRow, Model, Result, TooLarge};
 
 /// A form in which timelines are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub enum To {
     Html,
     /// A row for each patient and concept
     Csv,
+    /// A row for each course of a drug, bout of an illness or occurrence of a procedure
+    Episodes,
 }
 
 /// What [`Job::timeline`] writes.
@@ -103,16 +105,29 @@ impl Job {
     fn source(&self, reading: &ReadOptions) -> Result<Source> {
         if is_stream(&self.path) {
             let input = Opened::new(&self.path, reading.encoding)?;
-            return Ok(if input.is_table_of_events() { Source::PipedEvents(input) } else { Source::Notes(read_opened(input, reading)?.into()) });
+            return Ok(if input.is_table_of_events() {
+                Source::PipedEvents(input)
+            } else {
+                Source::Notes(read_opened(input, reading)?.into())
+            });
         }
         let tables = events::tables(&self.path, reading.encoding);
-        Ok(if tables.is_empty() { Source::Notes(tlink_formats::read(&self.path, reading)?.into()) } else { Source::Events(tables) })
+        Ok(if tables.is_empty() {
+            Source::Notes(tlink_formats::read(&self.path, reading)?.into())
+        } else {
+            Source::Events(tables)
+        })
     }
 
     fn refuse_what_needs_text(&self, to: To) -> Result<()> {
         let reading = &self.reading;
-        let chooses_notes = reading.columns.names_any() || !reading.row_conditions.is_empty() || reading.patient_from_folder;
-        let flag = self.setup.model_options().or(self.setup.rule_options()).or(chooses_notes.then_some("a flag for reading notes"));
+        let chooses_notes =
+            reading.columns.names_any() || !reading.row_conditions.is_empty() || reading.patient_from_folder;
+        let flag = self
+            .setup
+            .model_options()
+            .or(self.setup.rule_options())
+            .or(chooses_notes.then_some("a flag for reading notes"));
         let advice = match flag {
             _ if to == To::Html => "for a page, give the notes or extract's jsonl".into(),
             Some(flag) => format!("{flag} cannot take effect: give it to extract, or give the notes here"),
@@ -127,33 +142,46 @@ impl Job {
         TooLarge::check(notes.filter(|note| options.chooses(note.patient()))).map_err(Error::data)
     }
 
-    /// Gives `take` the result of each note that has one, and checks that every option took effect.
+    /// Gives `take` the result of each note that has one and whether that was raw, and checks that every option took effect.
     fn prepare(
         &self,
         reader: Reader,
         preparation: &Arc<Preparation>,
         (place, progress): (&mut Place, &mut dyn Progress),
-        mut take: impl FnMut(&[u8]) -> Result<()>,
+        mut take: impl FnMut(&[u8], bool) -> Result<()>,
     ) -> Result<Tally> {
-        let (own, notes) = (preparation.clone(), Notes { path: &self.path, reader, strict: false, need_dates: true, progress });
+        let (own, notes) =
+            (preparation.clone(), Notes { path: &self.path, reader, strict: false, need_dates: true, progress });
         let (mut patients, mut has_raw) = (BTreeSet::new(), false);
-        let tally = notes.run(place, move |note| own.apply(note), |result| {
-            let Some((head, body)) = preparation::split(result)? else { return Ok(()) };
-            patients.extend(head.patient.filter(|_| !preparation.options.patients.is_empty()));
-            has_raw |= head.is_raw;
-            take(body)
-        })?;
+        let tally = notes.run(
+            place,
+            move |note| own.apply(note),
+            |result| {
+                let Some((head, body)) = preparation::split(result)? else { return Ok(()) };
+                patients.extend(head.patient.filter(|_| !preparation.options.patients.is_empty()));
+                has_raw |= head.is_raw;
+                take(body, head.is_raw)
+            },
+        )?;
         preparation.options.check_patients(&self.path, &patients)?;
         if let Some(flag) = self.setup.model_options().filter(|_| !has_raw) {
             let path = self.path.display();
-            return Err(Error::usage(format_args!("the notes in {path} are annotated already, so {flag} cannot take effect: give it to extract")));
+            return Err(Error::usage(format_args!(
+                "the notes in {path} are annotated already, so {flag} cannot take effect: give it to extract"
+            )));
         }
         Ok(tally)
     }
 
-    fn page(&self, reader: Reader, preparation: &Arc<Preparation>, mut place: Place, progress: &mut dyn Progress) -> Result<Tally> {
+    fn page(
+        &self,
+        reader: Reader,
+        preparation: &Arc<Preparation>,
+        mut place: Place,
+        progress: &mut dyn Progress,
+    ) -> Result<Tally> {
         let (mut notes, mut bytes) = (Vec::<Document>::new(), 0);
-        let tally = self.prepare(reader, preparation, (&mut place, progress), |result| {
+        let tally = self.prepare(reader, preparation, (&mut place, progress), |result, _| {
             notes.push(serde_json::from_slice(result).map_err(Error::data)?);
             bytes += notes[notes.len() - 1].text.len();
             TooLarge::check_totals(notes.len(), bytes, 0).map_err(Error::data)
@@ -167,10 +195,16 @@ impl Job {
         Ok(tally)
     }
 
-    fn table(&self, source: Source, preparation: &Arc<Preparation>, mut place: Place, progress: &mut dyn Progress) -> Result<Tally> {
-        let (options, mut episodes) = (&preparation.options, Episodes::default());
-        let mut add = |event: &EventRow| events::mentions(event).map(|all| all.into_iter().for_each(|own| episodes.add_mention(own)));
-        let has_terms = self.setup.terms.is_some();
+    fn table(
+        &self,
+        source: Source,
+        preparation: &Arc<Preparation>,
+        mut place: Place,
+        progress: &mut dyn Progress,
+    ) -> Result<Tally> {
+        let (options, has_terms) = (&preparation.options, preparation.has_terms);
+        let mut episodes = if has_terms { Episodes::of_terms() } else { Episodes::default() };
+        let mut add = |event: &EventRow| episodes.add_row(event);
         let mut read = |inputs: &mut dyn Iterator<Item = Result<(Opened, &Path)>>| {
             let (mut tally, mut patients) = (Tally::default(), BTreeSet::new());
             for input in inputs {
@@ -185,34 +219,46 @@ impl Job {
             }
             options.check_patients(&self.path, &patients).map(|()| tally)
         };
+        let mut has_raw = false;
         let tally = match source {
             Source::PipedEvents(input) => read(&mut [Ok((input, self.path.as_path()))].into_iter())?,
-            Source::Events(tables) => read(&mut tables.iter().map(|path| Ok((Opened::new(path, self.reading.encoding)?, path.as_path()))))?,
-            Source::Notes(reader) => self.prepare(*reader, preparation, (&mut place, progress), |result| {
+            Source::Events(tables) => {
+                read(&mut tables.iter().map(|path| Ok((Opened::new(path, self.reading.encoding)?, path.as_path()))))?
+            }
+            Source::Notes(reader) => self.prepare(*reader, preparation, (&mut place, progress), |result, is_raw| {
+                has_raw |= is_raw;
                 let events: Vec<EventRow> = serde_json::from_slice(result).map_err(Error::data)?;
                 events.iter().try_for_each(&mut add).map_err(Error::Data)
             })?,
         };
-        match episodes.rows().len() {
-            0 if has_terms || !options.patients.is_empty() => tracing::warn!("no note that was read mentions a concept"),
-            0 => {
-                return Err(Error::usage(format_args!(
-                    "no event in {} has a concept: give --terms FILE, a CSV of concept,term, with the notes, here or to \
-                     extract; or ask for a page with -o timeline.html",
-                    self.path.display()
-                )));
-            }
-            _ if episodes.rows().any(|episode| episode.anonymous) => {
-                tracing::warn!("a note that names no patient is a patient of its own, under the note's id")
-            }
-            _ => {}
+        if episodes.is_empty()
+            && (has_terms
+                || !options.patients.is_empty()
+                || preparation.extractor.model().is_some_and(Model::gives_kinds) && has_raw)
+        {
+            tracing::warn!("no note that was read mentions a concept");
+        } else if episodes.is_empty() {
+            return Err(Error::usage(format_args!(
+                "no event in {} has a concept or a kind: give --terms FILE, a CSV of concept,term, with the notes, here or to \
+                 extract; or ask for a page with -o timeline.html",
+                self.path.display()
+            )));
+        } else if episodes.has_anonymous() {
+            tracing::warn!("a note that names no patient is a patient of its own, under the note's id")
         }
-        let table = TableWriter::new(EpisodeRow::COLUMNS.iter().copied(), &self.out);
+        let mut rows = 0;
+        let table = TableWriter::new(
+            if preparation.to == To::Episodes { CourseRow::COLUMNS } else { EpisodeRow::COLUMNS }.iter().copied(),
+            &self.out,
+        );
         place.write(|file| {
             file.write_all(&table.header())?;
-            table.write(episodes.rows().map(EpisodeRow::from), file)
+            match preparation.to {
+                To::Episodes => table.write(episodes.courses().inspect(|_| rows += 1), file),
+                _ => table.write(episodes.rows().inspect(|_| rows += 1), file),
+            }
         })?;
-        place.finish(&count(episodes.rows().len(), "row"))?;
+        place.finish(&count(rows, "row"))?;
         Ok(tally)
     }
 }

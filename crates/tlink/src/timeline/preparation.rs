@@ -1,7 +1,9 @@
 //! What is done to each note on its way to a timeline.
 
 use serde::{Deserialize, Serialize};
-use tlink_document::clinical::{CONCEPT, DocTimeRel, EntityType, Modality, Polarity, Property, Section, Subject, VALUE};
+use tlink_document::clinical::{
+    CONCEPT, DocTimeRel, EntityType, Modality, Polarity, Property, Section, Subject, VALUE,
+};
 
 use super::{Options, To};
 use crate::bulk::notes::Rendered;
@@ -13,8 +15,8 @@ const JUDGED: [&str; 6] = [VALUE, DocTimeRel::NAME, Polarity::NAME, Modality::NA
 pub struct Preparation {
     pub extractor: Extractor,
     pub options: Options,
-    to: To,
-    has_terms: bool,
+    pub to: To,
+    pub has_terms: bool,
     /// The built-in rules, if the user's differ from them.
     built_in: Option<Extractor>,
 }
@@ -34,12 +36,13 @@ pub fn split(result: &[u8]) -> Result<Option<(Head, &[u8])>> {
 
 impl Preparation {
     pub fn new(setup: &Setup, options: &Options, to: To) -> Result<Self> {
-        let built_in = (!setup.cues.is_empty() || setup.date_order.is_some()).then(|| setup.date.into_iter().fold(Extractor::new(None), Extractor::date));
+        let built_in = (!setup.cues.is_empty() || setup.date_order.is_some())
+            .then(|| setup.date.into_iter().fold(Extractor::new(None), Extractor::date));
         let has_terms = setup.terms.is_some() || !setup.term_pairs.is_empty();
         Ok(Self { extractor: setup.extractor()?, options: options.clone(), to, has_terms, built_in })
     }
 
-    /// The body of the result is the note for a page, and otherwise the rows of its events that have a concept.
+    /// The body of the result is the note for a page, and otherwise the rows of its events that have a concept or a name.
     pub fn apply(&self, mut note: Document) -> Result<Rendered> {
         if !self.options.chooses(note.patient()) {
             return Ok(Rendered::default());
@@ -51,16 +54,21 @@ impl Preparation {
             // These terms take the place of any with which it was extracted.
             note.entities.iter_mut().filter(|_| self.has_terms).for_each(|entity| entity.properties.remove(CONCEPT));
             note = self.extractor.complete(note);
-        } else if self.to == To::Html || self.extractor.mentions_a_term(&note)? {
-            note = self.extractor.extract(note)?;
         } else {
-            // The model is most of the work, and only a term's mention can reach the table.
-            note = self.extractor.dated(note);
+            // The model is most of the work, and with terms only their mentions can reach a table.
+            note = self.extractor.extract_unless(note, self.has_terms && self.to != To::Html)?;
         }
         let mut bytes = head.into_bytes();
         let written = match self.to {
             To::Html => serde_json::to_writer(&mut bytes, &note),
-            To::Csv => serde_json::to_writer(&mut bytes, &Vec::from_iter(crate::events(&note).into_iter().filter(|event| event.concept.is_some()))),
+            To::Csv | To::Episodes => serde_json::to_writer(
+                &mut bytes,
+                &Vec::from_iter(
+                    crate::events(&note)
+                        .into_iter()
+                        .filter(|event| event.concept.is_some() || event.name.is_some() && !self.has_terms),
+                ),
+            ),
         };
         written.map(|()| Rendered::new(&note, bytes)).map_err(Error::data)
     }
