@@ -1,6 +1,6 @@
 //! The ready-made model's card.
 
-use tlink::{Model, Recipe};
+use tlink::{Document, Model, Recipe};
 
 use super::material::Material;
 use super::scores::Scores;
@@ -11,64 +11,57 @@ pub fn write(model: &Model, material: &Material, teacher: &Recipe, teachers: u64
     let labels = schema.labels.iter().map(|label| format!("- {} {label}\n", label.kind));
     let properties =
         schema.properties.iter().map(|own| format!("- {} of {}: {}\n", own.name, own.kind, own.values.join(", ")));
-    let (labelled, encoder) = match (teachers, encoder_name(teacher)) {
-        (0, _) => ("as text alone".into(), String::new()),
-        (count, name) => (
-            format!("labelled by {count} fine-tuned {} of `{name}`", if count == 1 { "copy" } else { "copies" }),
-            match name {
-                "bert-base-uncased" => {
-                    "The teachers' encoder is Google's BERT (Devlin et al., 2019), under Apache-2.0. \
-                                        None of its weights is in this model.\n\n"
-                        .into()
-                }
-                _ => format!("The teachers' encoder, `{name}`, has its own licence.\n\n"),
-            },
-        ),
+    let taught = match (teachers, encoder_name(teacher)) {
+        (0, _) => "No teacher labelled them.".into(),
+        (count, name) => {
+            format!("They were labelled by {count} fine-tuned `{name}`, whose weights are not in this model.")
+        }
     };
+    let words = |notes: &[Document]| notes.iter().map(|note| note.text.split_whitespace().count()).sum::<usize>();
     format!(
         "# tlink's ready-made English model
 
-It finds events and times in raw clinical text, gives their properties, and links them. It has {millions:.1} million
-weights. `cargo xtask model --install` rebuilds it, and `recipe.toml` holds every value used.
+It finds problems, drugs, procedures, tests and times in raw clinical text, gives their properties, links them, and chooses
+the time that dates each. It has {millions:.1} million weights. `cargo xtask model --install` rebuilds it, and `recipe.toml`
+holds every value used.
 
 {predicted}
 ## Licence
 
-**For non-commercial use only.** It was trained on E3C, which its publisher releases under CC BY-NC, and the weights and
-vocabulary are offered under [CC BY-NC 4.0](https://creativecommons.org/licenses/by-nc/4.0/).
+The weights and vocabulary are under [CC BY 4.0](https://creativecommons.org/licenses/by/4.0/). No stage of training saw E3C,
+or anything else that is known to be for non-commercial use.
 
 ## Data
 
-| Data | Amount | Licence |
+| Source | Used | Its terms, as far as they are known |
 |---|---|---|
-| E3C English, the annotated training documents | {case_reports} case reports | CC BY-NC |
-| E3C English, the longest texts of layers 2 and 3, {labelled} | {texts} texts, {tokens} tokens | CC BY-NC |
-| tlink's sample, which is invented and model-labelled | {notes} training notes | MIT OR Apache-2.0 |
+| MACCROBAT2020, annotated by Caufield and others (figshare 9764942) | {cases} case reports | CC BY 4.0, by others' accounts of figshare. The copy is from `Kaushik-46/MedNer` |
+| The FDA's annotated VAERS reports (Foster, Pandey, Kreimeyer and Botsis, Vaccine 36(29), 2018) | {reports} reports | Published by the US FDA over public reports. No licence is named |
+| VAERS narratives of 2003 to 2006 | Unlabelled text | US government data. No licence is named |
+| ACI-Bench (Yim and others), MTS-Dialog (Ben Abacha and others) and PriMock57 (Papadopoulos Korfiatis and others) | {notes} model-labelled words, and the rest unlabelled | CC BY 4.0 |
+| tlink's sample, invented notes and lists of names, all model-written and model-labelled | {invented} words of notes | MIT OR Apache-2.0 |
 
-[E3C](https://github.com/hltfbk/E3C-Corpus), the European Clinical Case Corpus, is the work of Bernardo Magnini, Begoña
-Altuna, Alberto Lavelli, Manuela Speranza and Roberto Zanoli at Fondazione Bruno Kessler (The E3C Project: Collection and
-Annotation of a Multilingual Corpus of Clinical Cases, CLiC-it 2020).
-
-{encoder}No stage of training saw either test set.
+The unlabelled texts hold {tokens} tokens. {taught} The default teacher, DistilBERT (Sanh and others, 2019), is under Apache-2.0.
 
 ## Scores
 
-These are for the model together with tlink's rules for times and cues, as `tlink extract` runs it.
+These are for the model together with tlink's rules, as `tlink extract` runs it. No stage was trained on these sets. Settings
+and rules were chosen on those named dev or development.
 
-{scores}
-## Limits
+{scores}## Limits
 
-- Its real training text is published case reports, not hospital notes. Expect it to do worse on yours, and measure that.
-- E3C has almost no planned or conditional events. What the model knows of them comes from the invented sample, and scores
-  on the sample show agreement with a language model's labels, not accuracy on real notes.
-- It reads English only, and misses most links: the absence of one is no evidence.
+- Its real training text is case reports, vaccine reports and notes of mock visits. Expect it to do worse on a hospital's
+  records, and measure that.
+- Scores on model-labelled sets show agreement with a language model, not with clinicians.
+- It reads English only, and misses most links between events: the absence of one is no evidence.
 - It is a research tool and not a medical device. Do not base a patient's care on it.
 ",
         millions = model.weights() as f64 / 1e6,
         predicted = String::from_iter(labels.chain(properties)),
-        case_reports = material.case_reports,
-        notes = material.gold.len() - material.case_reports,
-        texts = material.unlabeled.notes(),
+        cases = material.maccrobat.len(),
+        reports = material.vaers.len(),
+        notes = words(&material.notes),
+        invented = words(&material.sample) + words(&material.invented) + words(&material.more),
         tokens = material.unlabeled.tokens(),
     )
 }

@@ -13,6 +13,7 @@ pub type Mark = (Span, String);
 /// The documents of every file of inline marks in a folder, in the order of the files' names.
 pub fn invented(folder: &Path) -> Result<Vec<Document>> {
     let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.is_file());
     paths.sort();
     let mut documents = Vec::new();
     for path in paths {

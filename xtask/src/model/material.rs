@@ -22,37 +22,56 @@ pub struct Material {
     pub notes: Vec<Document>,
     pub invented: Vec<Document>,
     pub names: Vec<Document>,
-    /// The model-labelled notes that no stage sees.
-    pub test_notes: Vec<Document>,
+    /// The invented notes that only the student reads.
+    pub more: Vec<Document>,
     /// What the teacher labels.
     pub unlabeled: Unlabeled,
     pub unlabeled_checksum: String,
+}
+
+/// The real notes, by what `data/labels` has of them.
+#[derive(Default)]
+pub struct Notes {
+    pub train: Vec<Document>,
+    /// No stage sees these.
+    pub test: Vec<Document>,
+    pub rest: Vec<Document>,
+}
+
+pub fn labelled_notes(data: &Path) -> Result<Notes> {
+    let mut notes = Notes::default();
+    for set in NOTES {
+        let labels = |part| marks::table(&crate::root().join(format!("data/labels/{set}.{part}.tsv")));
+        let (train, test) = (labels("train")?, labels("test")?);
+        for note in tlink::read(data.join(format!("notes/{set}.jsonl")))? {
+            match (train.get(&note.id), test.get(&note.id)) {
+                (_, Some(marks)) => notes.test.push(marks::annotate(note, marks)?),
+                (Some(marks), None) => notes.train.push(marks::annotate(dated(note), marks)?),
+                (None, None) => notes.rest.push(note),
+            }
+        }
+    }
+    // The sets repeat some notes under other ids.
+    let is_unseen =
+        |note: &Document| notes.test.iter().all(|test| !test.text.split_whitespace().eq(note.text.split_whitespace()));
+    [&mut notes.train, &mut notes.rest].into_iter().for_each(|part| part.retain(is_unseen));
+    Ok(notes)
+}
+
+/// The notes have no dates, and without one "two days ago" could anchor nothing.
+fn dated(mut note: Document) -> Document {
+    note.date.get_or_insert_with(|| "2021-06-15".into());
+    note
 }
 
 impl Material {
     /// Of the unlabelled VAERS narratives, it takes about so many `words`, so that they do not drown the rest.
     pub fn read(data: &Path, words: usize) -> Result<Self> {
         let own = crate::root().join("data");
-        let (mut notes, mut test_notes, mut texts) = (Vec::new(), Vec::new(), Vec::new());
-        for set in NOTES {
-            let labels = |part| marks::table(&own.join(format!("labels/{set}.{part}.tsv")));
-            let (train, test) = (labels("train")?, labels("test")?);
-            for note in tlink::read(data.join(format!("notes/{set}.jsonl")))? {
-                match (train.get(&note.id), test.get(&note.id)) {
-                    (_, Some(marks)) => test_notes.push(marks::annotate(note, marks)?),
-                    (Some(marks), None) => notes.push(marks::annotate(note, marks)?),
-                    (None, None) => texts.push(note),
-                }
-            }
-        }
-        // The sets repeat some notes under other ids.
-        let is_unseen = |note: &Document| {
-            test_notes.iter().all(|test| !test.text.split_whitespace().eq(note.text.split_whitespace()))
-        };
-        [&mut notes, &mut texts].into_iter().for_each(|part| part.retain(is_unseen));
-
-        let (maccrobat, invented) =
-            (tlink::read(data.join("maccrobat/train"))?, marks::invented(&own.join("invented"))?);
+        let Notes { train: notes, rest: mut texts, .. } = labelled_notes(data)?;
+        let maccrobat = tlink::read(data.join("maccrobat/train"))?;
+        let [invented, more] = ["invented", "invented/more"].map(|folder| marks::invented(&own.join(folder)));
+        let (invented, more) = (invented?, more?);
         let mut taken = 0;
         texts.extend(tlink::read(data.join("notes/vaers-2003-2006.jsonl"))?.into_iter().take_while(|note| {
             taken += note.text.split_whitespace().count();
@@ -65,12 +84,12 @@ impl Material {
         Ok(Self {
             vaers: vaers::read(&data.join("vaers/train"))?.iter().map(vaers::Report::document).collect(),
             sample: tlink::read(own.join("sample/train"))?,
-            names: names::notes(&own.join("names"), &[&invented[..], &notes].concat())?,
+            names: names::notes(&own.join("names"), &[&invented[..], &more, &notes].concat())?,
             unlabeled_checksum: checksum(&texts),
             maccrobat,
             notes,
             invented,
-            test_notes,
+            more,
             unlabeled,
         })
     }
@@ -87,6 +106,7 @@ impl Material {
             ("sample", &self.sample),
             ("notes", &self.notes),
             ("invented", &self.invented),
+            ("invented", if is_teacher { &[] } else { &self.more }),
             ("names", if is_teacher { &[] } else { &self.names }),
         ];
         let mut corpora = Corpora::default();

@@ -1,8 +1,11 @@
 //! `cargo xtask model`: rebuilds and scores the ready-made English model.
 
+mod card;
 mod marks;
 mod material;
 mod names;
+mod publishers;
+mod scores;
 mod vaers;
 mod workshop;
 
@@ -14,6 +17,7 @@ use clap::{Args, ValueEnum};
 use tlink::{Device, Model, Recipe};
 
 use self::material::Material;
+use self::scores::Scores;
 use self::workshop::Workshop;
 
 const TEACHER: &str = "xtask/teacher.toml";
@@ -24,7 +28,7 @@ const MAX_BYTES: u64 = 8_000_000;
 /// Rebuilds the ready-made English model: teachers, their lessons, and a small student. The same command resumes.
 #[derive(Args)]
 pub struct Rebuild {
-    /// E3C's folder [default: fetch it into OUT/download]
+    /// The folder with maccrobat, vaers and notes, and for scores alone e3c [default: fetch those three into OUT/download]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// Where the teachers, the lessons, the student and their scores go [default: runs/model]
@@ -33,8 +37,8 @@ pub struct Rebuild {
     /// The number of teachers, whose seeds are 1 to N. With 0 the student learns alone
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=100))]
     teachers: u64,
-    /// How many words of E3C's unlabelled text they label. It has 1.1 million
-    #[arg(long, value_name = "N", default_value_t = 650_000)]
+    /// How many words of unlabelled VAERS narratives they label, beside the notes. There are 1.9 million
+    #[arg(long, value_name = "N", default_value_t = 150_000)]
     words: usize,
     /// Change a value in the student's recipe, xtask/english.toml. Repeat it for several
     #[arg(long, value_name = "KEY=VALUE")]
@@ -45,7 +49,7 @@ pub struct Rebuild {
     /// Stop after this stage
     #[arg(long, value_enum, value_name = "STAGE", conflicts_with = "install")]
     until: Option<Stage>,
-    /// Hold out a quarter of E3C's training documents, and score on those alone, to choose settings
+    /// Score only on the development sets, to choose settings
     #[arg(long, conflicts_with = "install")]
     dev: bool,
     /// Copy the student, with its card, into crates/tlink-english/model
@@ -73,8 +77,16 @@ impl Rebuild {
         student.set_all(&self.set)?;
 
         let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs/model"));
-        let material = Material::read(&self.data.clone().unwrap(), self.words)?;
         fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
+        let data = self.data.map_or_else(|| publishers::obtain(&out.join("download")), Ok)?;
+        if self.score_only {
+            let model = self
+                .model
+                .map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device).map_err(Into::into))?;
+            return Scores::of(&model, &data, self.dev)?.publish(&out.join("scores.json"));
+        }
+
+        let material = Material::read(&data, self.words)?;
         let workshop = Workshop { out: &out, material: &material, teacher, device };
         if self.until == Some(Stage::Teachers) {
             return (1..=self.teachers).try_for_each(|seed| workshop.teacher(seed).map(drop));
@@ -84,7 +96,13 @@ impl Rebuild {
             return Ok(());
         }
         let (model, folder) = workshop.student(student, lessons.as_deref())?;
-        tracing::info!("{}", folder.display());
+        let scores = Scores::of(&model, &data, self.dev)?;
+        scores.publish(&folder.with_extension("json"))?;
+        tracing::info!("the student is {}, of {:.2} MB", folder.display(), crate::saved::size(&folder)? as f64 / 1e6);
+        if self.install {
+            let card = card::write(&model, &material, &workshop.teacher, self.teachers, &scores);
+            install(&model.with_card(card), &folder, &crate::root().join(INSTALLED))?;
+        }
         Ok(())
     }
 }

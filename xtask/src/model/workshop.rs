@@ -1,9 +1,9 @@
-//! The three stages, each kept under a name that says what decided it.
+//! The stages, each kept under a name that says what decided it.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tlink::train::{Lessons, checksum};
+use tlink::train::{Lessons, anchor_examples, checksum, learn_anchors};
 use tlink::{Device, Model, Recipe, Reporter, Training};
 
 use super::material::Material;
@@ -45,12 +45,22 @@ impl Workshop<'_> {
         Ok(path)
     }
 
-    /// The student and its folder.
-    pub fn student(&self, recipe: Recipe, lessons: Option<&Path>) -> Result<(Model, PathBuf)> {
+    /// The student, with its head for anchors, and its folder. That head takes seconds, and is always learned anew.
+    pub fn student(&self, mut recipe: Recipe, lessons: Option<&Path>) -> Result<(Model, PathBuf)> {
+        let anchors = std::mem::take(&mut recipe.anchors);
         let taught = lessons.map(saved::checksum_of_file).transpose()?.unwrap_or_default();
         let key = self.key(&recipe, &(taught + &self.material.unlabeled_checksum))?;
         let (folder, lessons) = (self.out.join(format!("student-{key}")), lessons.map(Lessons::read).transpose()?);
-        Ok((self.train(recipe, &folder, lessons.as_ref())?, folder))
+        let (corpora, mut reporter) = (self.material.corpora(&recipe), Reporter::default());
+        let mut model = self.train(recipe, &folder, lessons.as_ref())?;
+        if anchors.epochs > 0 {
+            model = learn_anchors(model, &anchors, &anchor_examples(corpora.anchored()), |progress| {
+                reporter.observe(progress)
+            })?;
+        }
+        let dated = folder.with_extension("dated");
+        model.save(&dated)?;
+        Ok((model, dated))
     }
 
     /// Opens the model in `folder`, or trains it on the annotated documents and saves it there.

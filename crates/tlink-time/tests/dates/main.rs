@@ -1,6 +1,5 @@
 //! Dating events, through the public API.
 
-mod episodes;
 mod links;
 mod markup;
 mod random;

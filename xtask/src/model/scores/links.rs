@@ -1,119 +1,57 @@
-//! How well a model does from raw text, with the rules that users get.
+//! On corpora in THYME's scheme: spans, links and properties.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
-use std::io::{self, Write};
-use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use serde::Serialize;
-use tlink::eval::{Counts, Measure, Rates, Scorer};
-use tlink::{Document, Entity, Extractor, Model, Properties, Relation};
+use tlink::eval::{Counts, Measure, Scorer};
+use tlink::{Document, Entity, Extractor, Properties, Relation};
 
-use super::material::TestSet;
+use super::Table;
 use crate::reproduce::corpus::Paper;
-use crate::saved;
 
 const EVENTS: &[&str] = &["EVENT"];
 /// A tagger cannot tell a note's or a section's date from any other time, and need not.
 const TIMES: &[&str] = &["TIMEX3", "DOCTIME", "SECTIONTIME"];
 const PROPERTIES: [&str; 5] = ["Polarity", "DocTimeRel", "ContextualModality", "Subject", "Class"];
 
-#[derive(Serialize)]
-pub struct Scores(Vec<Table>);
-
-#[derive(Serialize)]
-struct Table {
-    set: &'static str,
-    documents: usize,
-    rows: Vec<Row>,
-}
-
-#[derive(Serialize)]
-struct Row {
-    measure: String,
-    /// For a property, this counts only the entities that were found with their exact span.
-    from_raw_text: Figures,
-    entities_given: Option<Figures>,
-}
-
-#[derive(Serialize)]
-struct Figures {
-    #[serde(flatten)]
-    rates: Rates,
-    #[serde(flatten)]
-    counts: Counts,
-}
-
-impl From<Counts> for Figures {
-    fn from(counts: Counts) -> Self {
-        Self { rates: counts.strict_rates(), counts }
-    }
-}
-
-impl Scores {
-    pub fn of(model: &Model, sets: &[TestSet]) -> Result<Self> {
-        let extractor = Extractor::new(Some(model.clone()));
-        sets.iter().map(|set| Table::of(&extractor, set)).collect::<Result<_>>().map(Self)
-    }
-
-    /// Saves them as JSON, and prints them.
-    pub fn publish(&self, path: &Path) -> Result<()> {
-        saved::replace(path, &serde_json::to_vec_pretty(self)?)?;
-        Ok(writeln!(io::stdout(), "{self}\nThe scores are in {}", path.display())?)
-    }
-}
-
-impl Table {
-    fn of(extractor: &Extractor, TestSet { name, documents }: &TestSet) -> Result<Self> {
-        let both = |gold: &Document| Ok((extractor.extract(unlabelled(gold))?, extractor.predict(unlabelled(gold))?));
-        let (raw, given): (Vec<_>, Vec<_>) = documents.par_iter().map(both).collect::<Result<_>>()?;
-        let (contains, mut rows) = (Paper::LeeuwenbergMoens.measure()?, Vec::new());
-        let mut add = |measure: &str, with_given: bool, count: &dyn Fn(&Document, &Document) -> Counts| {
-            let total = |predicted: &[Document]| {
-                Figures::from(documents.iter().zip(predicted).map(|(gold, own)| count(gold, own)).sum::<Counts>())
-            };
-            let entities_given = with_given.then(|| total(&given));
-            rows.push(Row { measure: measure.into(), from_raw_text: total(&raw), entities_given });
+pub(super) fn table(extractor: &Extractor, title: &str, documents: &[Document]) -> Result<Table> {
+    let both = |gold: &Document| Ok((extractor.extract(unlabelled(gold))?, extractor.predict(unlabelled(gold))?));
+    let (raw, given): (Vec<_>, Vec<_>) = documents.par_iter().map(both).collect::<Result<_>>()?;
+    let (contains, mut rows) = (Paper::LeeuwenbergMoens.measure()?, Vec::new());
+    let row = |name: String, raw: Counts, given: Option<Counts>| {
+        let rates = raw.strict_rates();
+        (
+            name,
+            raw.reference,
+            vec![Some(rates.precision), Some(rates.recall), Some(rates.f1), given.map(|own| own.strict_rates().f1)],
+        )
+    };
+    let mut add = |measure: &str, with_given: bool, count: &dyn Fn(&Document, &Document) -> Counts| {
+        let total = |predicted: &[Document]| documents.iter().zip(predicted).map(|(gold, own)| count(gold, own)).sum();
+        rows.push(row(measure.into(), total(&raw), with_given.then(|| total(&given))));
+    };
+    add("Events, exact span", false, &|gold, own| spans(gold, own, EVENTS, same_span));
+    add("Events, overlapping", false, &|gold, own| spans(gold, own, EVENTS, overlap));
+    add("Times, exact span", false, &|gold, own| spans(gold, own, TIMES, same_span));
+    add("Times, overlapping", false, &|gold, own| spans(gold, own, TIMES, overlap));
+    add("Links between events (GraphTREx)", true, &event_links);
+    add("CONTAINS under closure", true, &|gold, own| contains.score(gold, own).total());
+    for property in PROPERTIES {
+        let [raw, given] = [&raw, &given].map(|predicted| values(documents.iter().zip(predicted), property));
+        let each = |(value, counts): (String, Counts)| {
+            row(format!("{property} {value}"), raw.get(&value).copied().unwrap_or_default(), Some(counts))
         };
-        add("Events, exact span", false, &|gold, own| spans(gold, own, EVENTS, same_span));
-        add("Times, exact span", false, &|gold, own| spans(gold, own, TIMES, same_span));
-        add("Times, overlapping", false, &|gold, own| spans(gold, own, TIMES, overlap));
-        add("Links between events (GraphTREx)", true, &event_links);
-        add("CONTAINS under closure", true, &|gold, own| contains.score(gold, own).total());
-        for property in PROPERTIES {
-            let [raw, given] = [&raw, &given].map(|predicted| values(documents.iter().zip(predicted), property));
-            rows.extend(given.into_iter().map(|(value, counts)| Row {
-                from_raw_text: raw.get(&value).copied().unwrap_or_default().into(),
-                entities_given: Some(counts.into()),
-                measure: format!("{property} {value}"),
-            }));
-        }
-        Ok(Self { set: name, documents: documents.len(), rows })
+        rows.extend(given.into_iter().map(each));
     }
-}
-
-/// Markdown that also lines up on a terminal.
-impl fmt::Display for Scores {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Table { set, documents, rows } in &self.0 {
-            writeln!(f, "{set}, {documents} documents:\n")?;
-            writeln!(f, "| {:<32} | Annotated | Precision | Recall |    F1 | F1, entities given |", "From raw text")?;
-            writeln!(f, "|{:-<34}|----------:|----------:|-------:|------:|-------------------:|", "")?;
-            for Row { measure, from_raw_text: Figures { rates, counts }, entities_given } in rows {
-                let [precision, recall, f1] = [rates.precision, rates.recall, rates.f1].map(|rate| 100.0 * rate);
-                let given = entities_given.as_ref().map_or(String::new(), |own| format!("{:.1}", 100.0 * own.rates.f1));
-                let annotated = counts.reference;
-                writeln!(
-                    f,
-                    "| {measure:<32} | {annotated:>9} | {precision:>9.1} | {recall:>6.1} | {f1:>5.1} | {given:>18} |"
-                )?;
-            }
-            writeln!(f)?;
-        }
-        writeln!(f, "From raw text, a property is scored only on the entities that were found with their exact span.")
-    }
+    Ok(Table {
+        title: format!(
+            "{title}, {} documents. From raw text, a property counts only on entities found with their exact span",
+            documents.len()
+        ),
+        columns: &["From raw text", "Annotated", "Precision", "Recall", "F1", "F1, entities given"],
+        rows,
+    })
 }
 
 /// The note with its entities' places and types, its date if it has a `DOCTIME`, and nothing else.
