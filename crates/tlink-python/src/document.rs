@@ -1,6 +1,5 @@
 //! One document: from and to its line, and as rows or a page.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use pyo3::prelude::*;
@@ -21,25 +20,8 @@ pub fn parse(line: &[u8]) -> Result<Document> {
         let cause = cause.rfind(", expected ").map_or(cause, |comma| &cause[comma + 2..]);
         Error::value(format_args!("an annotation does not have the form that JSON Lines gives it: {cause}"))
     })?;
-    match fault(&document) {
-        Some(fault) => Err(Error::value(format_args!("document {:?}: {fault}", document.id))),
-        None => Ok(document),
-    }
-}
-
-fn fault(document: &Document) -> Option<String> {
-    // Annotations can be scored without their text.
-    let length = if document.text.is_empty() { usize::MAX } else { document.text.chars().count() };
-    let mut ids = HashSet::new();
-    for entity in &document.entities {
-        if entity.spans.iter().any(|span| span.begin > span.end || span.end > length) {
-            return Some(format!("entity {} has a span that does not lie within the text", entity.id));
-        } else if !ids.insert(&entity.id) {
-            return Some(format!("two entities have the id {}", entity.id));
-        }
-    }
-    let dangling = document.relations.iter().find(|link| !ids.contains(&link.source) || !ids.contains(&link.target));
-    dangling.map(|link| format!("link {} names a missing entity", link.id))
+    tlink::validate(&document)?;
+    Ok(document)
 }
 
 pub fn line(document: &Document) -> Result<Vec<u8>> {
@@ -62,4 +44,15 @@ pub fn events(py: Python, line: &[u8], complete: bool) -> Result<Vec<u8>> {
 pub fn timeline(py: Python, line: &[u8]) -> Result<String> {
     let line = line.to_vec();
     jobs::run(py, Some(1), move || tlink::timeline_html(&[RULES.complete(parse(&line)?)]).map_err(Error::value))
+}
+
+/// The document with a link for each unlinked pair between which one follows.
+#[pyfunction]
+pub fn closure(py: Python, line: &[u8]) -> Result<Vec<u8>> {
+    let given = line.to_vec();
+    jobs::run(py, Some(1), move || {
+        let mut document = parse(&given)?;
+        tlink::add_closure(&mut document)?;
+        self::line(&document)
+    })
 }

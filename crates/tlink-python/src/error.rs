@@ -67,8 +67,21 @@ impl From<ModelError> for Error {
 
 impl From<CuesError> for Error {
     fn from(error: CuesError) -> Self {
-        match &error {
-            CuesError::Io { cause, .. } => Self::system(cause.kind(), error),
+        match error {
+            CuesError::File(error) => error.into(),
+            _ => Self::value(error),
+        }
+    }
+}
+
+impl From<tlink::Error> for Error {
+    fn from(error: tlink::Error) -> Self {
+        match error {
+            tlink::Error::Io { ref cause, .. } => Self::system(cause.kind(), error),
+            tlink::Error::Formats(error) => error.into(),
+            tlink::Error::Model(error) => error.into(),
+            tlink::Error::Rules(error) => error.into(),
+            tlink::Error::Training(error) => error.into(),
             _ => Self::value(error),
         }
     }

@@ -6,14 +6,12 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use pyo3::prelude::*;
-use tlink::{Cues, DateOrder, Device, Links, Model, Terms, formats};
+use tlink::formats::Encoding;
+use tlink::{Links, RuleText, Setup};
 
 use crate::document;
 use crate::error::{Error, Result, choice};
 use crate::jobs::{self, Inbox, Origin};
-
-/// The longest note in which events are sought, as on the command line.
-const NOTE_BYTES: usize = 2 << 20;
 
 #[pyclass(frozen, module = "tlink._native")]
 pub struct Extractor {
@@ -21,6 +19,8 @@ pub struct Extractor {
     /// Whether it has a way to find events in raw text.
     #[pyo3(get)]
     finds_events: bool,
+    #[pyo3(get)]
+    has_terms: bool,
 }
 
 #[pymethods]
@@ -31,47 +31,35 @@ impl Extractor {
         py: Python,
         folder: Option<PathBuf>,
         no_model: bool,
-        terms_file: Option<PathBuf>,
+        terms_file: Option<(PathBuf, String)>,
         terms: Vec<(String, String)>,
-        cues: Vec<PathBuf>,
+        cues: Vec<(PathBuf, String)>,
         date_order: Option<&str>,
         threshold: Option<f64>,
+        min_score: Option<f64>,
         links: &str,
         threads: Option<usize>,
     ) -> Result<Self> {
-        let order = match choice("date_order", date_order)? {
-            Some(formats::DateOrder::DayFirst) => DateOrder::DayFirst,
-            _ => DateOrder::MonthFirst,
-        };
-        let links = match links.to_ascii_lowercase().as_str() {
+        let (mut setup, rules) = (Setup::default(), |(name, text)| RuleText { name, text });
+        setup.links = match links.to_ascii_lowercase().as_str() {
             "predicted" => Links::Predicted,
             "minimal" => Links::Minimal,
             "closure" => Links::Closure,
             _ => return Err(Error::value("links: expected predicted, minimal or closure")),
         };
-        if threshold.is_some_and(|threshold| !(0.0..=1.0).contains(&threshold)) {
-            return Err(Error::value("threshold: expected a number from 0 to 1"));
-        }
+        (setup.model, setup.no_model, setup.threshold, setup.min_score) = (folder, no_model, threshold, min_score);
+        (setup.terms, setup.term_pairs) = (terms_file.map(rules), terms);
+        (setup.cues, setup.date_order) = (cues.into_iter().map(rules).collect(), choice("date_order", date_order)?);
         jobs::run(py, threads, move || {
-            let has_terms = terms_file.is_some() || !terms.is_empty();
-            let terms = terms_file.map_or_else(|| Ok(Terms::from_iter(terms)), Terms::read)?;
-            let mut rules = Cues::english();
-            cues.iter().try_for_each(|path| rules.extend(path))?;
-            let model = match folder {
-                _ if no_model => None,
-                Some(folder) => Some(Model::load(folder)?),
-                None => Some(tlink::english_model(Device::Cpu)?),
-            };
-            let finds_events = has_terms || model.as_ref().is_some_and(Model::finds_entities);
-            let extractor = tlink::Extractor::new(model).terms(terms).cues(rules).date_order(order).links(links);
-            let extractor = threshold.into_iter().fold(extractor, tlink::Extractor::threshold);
-            Ok(Self { inner: Arc::new(extractor), finds_events })
+            let inner = Arc::new(setup.extractor()?);
+            Ok(Self { finds_events: inner.finds_events(), has_terms: inner.has_terms(), inner })
         })
     }
 
-    fn extract(&self, py: Python, line: &[u8], threads: Option<usize>) -> Result<Vec<u8>> {
+    /// With `for_episodes`, the result is the rows that the note adds to `Episodes`.
+    fn extract(&self, py: Python, line: &[u8], threads: Option<usize>, for_episodes: bool) -> Result<Vec<u8>> {
         let (extractor, line) = (self.inner.clone(), line.to_vec());
-        jobs::run(py, threads, move || extract(&extractor, &line))
+        jobs::run(py, threads, move || extract(&extractor, &line, for_episodes))
     }
 
     fn predict(&self, py: Python, line: &[u8], threads: Option<usize>) -> Result<Vec<u8>> {
@@ -79,11 +67,11 @@ impl Extractor {
         jobs::run(py, threads, move || document::line(&extractor.predict(document::parse(&line)?)?))
     }
 
-    fn stream(&self, py: Python, threads: Option<usize>) -> Result<Stream> {
+    fn stream(&self, py: Python, threads: Option<usize>, for_episodes: bool) -> Result<Stream> {
         let extractor = self.inner.clone();
         jobs::run(py, threads, move || {
             let ((notes, queued), (finished, results)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
-            let work = move |line: Vec<u8>| jobs::catch(|| extract(&extractor, &line));
+            let work = move |line: Vec<u8>| jobs::catch(|| extract(&extractor, &line, for_episodes));
             let mut in_order = tlink::map_in_order(queued.into_iter(), Vec::len, work);
             // Waiting on `in_order` itself could not be interrupted.
             thread::spawn(move || in_order.try_for_each(|result| finished.send(result).ok()));
@@ -99,10 +87,16 @@ impl Extractor {
     }
 }
 
-fn extract(extractor: &tlink::Extractor, line: &[u8]) -> Result<Vec<u8>> {
+/// The text of a file of terms or cues.
+#[pyfunction]
+pub fn read_rules(path: PathBuf) -> Result<String> {
+    Ok(RuleText::read(&path, Encoding::default())?.text)
+}
+
+fn extract(extractor: &tlink::Extractor, line: &[u8], for_episodes: bool) -> Result<Vec<u8>> {
     let note = document::parse(line)?;
-    if note.text.len() > NOTE_BYTES {
-        return Err(Error::value(format_args!("{:?} is longer than the limit of {} MiB", note.id, NOTE_BYTES >> 20)));
+    if for_episodes {
+        return serde_json::to_vec(&extractor.episode_events(note)?).map_err(Error::runtime);
     }
     document::line(&extractor.extract(note)?)
 }

@@ -1,6 +1,7 @@
 //! Documents from and to files.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
@@ -10,8 +11,8 @@ use crate::document;
 use crate::error::{Error, Result, choice};
 use crate::jobs::{self, Inbox, Origin};
 
-/// A document's line, and its warnings.
-type Read = (Vec<u8>, Vec<String>);
+/// A document's line, and its warnings. A file that is in no known format has only a warning.
+type Read = (Option<Vec<u8>>, Vec<String>);
 
 #[pyclass(module = "tlink._native")]
 pub struct Reader {
@@ -19,6 +20,7 @@ pub struct Reader {
     /// A read that Ctrl-C cut short. Its document is the next to be given.
     pending: Option<Inbox<Result<Option<Read>>>>,
     origin: Origin,
+    is_broken: Arc<AtomicBool>,
     /// What concerns the path as a whole.
     #[pyo3(get)]
     warnings: Vec<String>,
@@ -43,6 +45,9 @@ impl Reader {
         conditions: Vec<(String, String)>,
         date_order: Option<&str>,
         allow_missing_text: bool,
+        quoting: Option<&str>,
+        patient_from_folder: bool,
+        annotated_only: bool,
     ) -> Result<Self> {
         let mut options = ReadOptions::default();
         options.format = choice("format", format)?;
@@ -57,18 +62,38 @@ impl Reader {
         options.row_conditions = conditions;
         options.date_order = choice("date_order", date_order)?;
         options.allow_missing_text = allow_missing_text;
+        (options.patient_from_folder, options.annotated_only) = (patient_from_folder, annotated_only);
+        options.quoting = choice("quoting", quoting)?;
         let reader = jobs::run(py, None, move || Ok(formats::read(path, &options)?))?;
         let warnings = messages(reader.findings());
-        Ok(Self { inner: Arc::new(Mutex::new(reader)), pending: None, origin: Origin::here(), warnings })
+        Ok(Self {
+            inner: Arc::new(Mutex::new(reader)),
+            pending: None,
+            origin: Origin::here(),
+            is_broken: Arc::default(),
+            warnings,
+        })
     }
 
-    /// `None` at the end. It can go on after an error.
+    /// Whether an error has lost more than the one note that it names.
+    fn is_broken(&self) -> bool {
+        self.is_broken.load(Ordering::Relaxed)
+    }
+
+    /// `None` at the end. It can go on after an error, unless it is broken.
     fn read(&mut self, py: Python) -> Result<Option<Read>> {
         self.origin.check()?;
-        let reader = self.inner.clone();
-        let next = move || {
-            let parsed = reader.lock().unwrap_or_else(PoisonError::into_inner).next().transpose()?;
-            parsed.map(|parsed| Ok((document::line(&parsed.document)?, messages(&parsed.findings)))).transpose()
+        let (reader, is_broken) = (self.inner.clone(), self.is_broken.clone());
+        let next = move || match reader.lock().unwrap_or_else(PoisonError::into_inner).next() {
+            None => Ok(None),
+            Some(Ok(parsed)) => Ok(Some((Some(document::line(&parsed.document)?), messages(&parsed.findings)))),
+            Some(Err(unread @ formats::Error::Unread { .. })) => {
+                Ok(Some((None, vec![format!("{unread}; it was passed over")])))
+            }
+            Some(Err(error)) => {
+                is_broken.fetch_or(error.is_fatal(), Ordering::Relaxed);
+                Err(error.into())
+            }
         };
         let pending = self.pending.take().map_or_else(|| jobs::start(py, None, next), Ok)?;
         let read = self.pending.insert(pending).receive(py)?;
@@ -79,7 +104,15 @@ impl Reader {
 
 /// Writes an iterable of lines, and gives warnings of what the format could not hold.
 #[pyfunction]
-pub fn write(lines: &Bound<PyAny>, path: PathBuf, format: &str, force: bool, annotator: String) -> Result<Vec<String>> {
+pub fn write(
+    lines: &Bound<PyAny>,
+    path: PathBuf,
+    format: &str,
+    force: bool,
+    annotator: String,
+    inputs: Vec<PathBuf>,
+) -> Result<Vec<String>> {
+    formats::output::refuse_overlap(&path, inputs)?;
     if !WriteOptions::is_annotator(&annotator) {
         return Err(Error::value("annotator: expected up to 32 letters, digits, - and _"));
     }

@@ -1,7 +1,7 @@
 //! The extension module `tlink._native`. Documents cross to and from Python as lines of JSON Lines.
 
-mod closure;
 mod document;
+mod episodes;
 mod error;
 mod extractor;
 mod files;
@@ -20,9 +20,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        closure::closure,
-        document::{events, timeline},
-        extractor::{Extractor, Stream},
+        document::{closure, events, timeline},
+        episodes::Episodes,
+        extractor::{Extractor, Stream, read_rules},
         files::{Reader, write},
         jobs::start_tensor_pool,
         scores::evaluate,

@@ -107,6 +107,11 @@ impl Extractor {
         Self { links, ..self }
     }
 
+    /// Whether it has any terms.
+    pub fn has_terms(&self) -> bool {
+        !self.terms.is_empty()
+    }
+
     /// The model, if there is one.
     pub fn model(&self) -> Option<&Model> {
         self.model.as_ref()

@@ -7,6 +7,7 @@
 """
 
 from ._document import Document, Entity, Relation, closure
+from ._episodes import episodes, first_dates
 from ._files import read, write
 from ._model import Model, load
 from ._native import VERSION as __version__
@@ -23,8 +24,10 @@ __all__ = [
     "__version__",
     "closure",
     "entity_rows",
+    "episodes",
     "evaluate",
     "event_rows",
+    "first_dates",
     "load",
     "read",
     "relation_rows",

@@ -29,6 +29,9 @@ class Entity:
     arguments: dict[str, Any] = field(default_factory=dict, repr=False)
     trigger: str | None = field(default=None, repr=False)
     category: str | None = field(default=None, repr=False)
+    anchors: list[dict[str, Any]] | None = field(default=None, repr=False)
+    context: dict[str, Any] | None = field(default=None, repr=False)
+    dates: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass
@@ -58,6 +61,7 @@ class Document:
     relations: list[Relation] = field(default_factory=list)
     groups: list[dict[str, Any]] = field(default_factory=list)
     ignored: list[tuple[int, int]] = field(default_factory=list)
+    date_order: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The document as a line of JSON Lines has it."""
@@ -94,6 +98,7 @@ def encode(document: Annotated, default_id: str = "note") -> bytes:
         "id": _cells.name(fields.get("id"), "id") or default_id,
         "text": _cells.text(fields.get("text")),
         "date": _cells.day(fields.get("date")),
+        "date_order": fields.get("date_order"),
         "patient": _cells.name(fields.get("patient"), "patient"),
         **{key: fields.get(key, []) for key in ("entities", "relations", "groups", "ignored")},
     }
@@ -119,7 +124,8 @@ def decode(line: bytes) -> Document:
 
 def _plain(value: Any) -> object:
     if isinstance(value, Entity):
-        return _without_empty(vars(value), "spans", "properties")
+        # An empty list of anchors says that the event has no date, and none at all that nobody has looked.
+        return _without_empty(vars(value), "spans", "properties", *(["anchors"] if value.anchors == [] else []))
     if isinstance(value, Relation):
         return _without_empty(vars(value))
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays

@@ -18,15 +18,16 @@ Corpus = Union[StrPath, Annotated, Iterable[Annotated]]
 class Reader(Iterator[Document]):
     """Unlike a generator, it can go on after an error."""
 
-    def __init__(self, native: _native.Reader) -> None:
-        self._native = native
+    def __init__(self, native: _native.Reader, path: StrPath) -> None:
+        warn(native.warnings)
+        self.native, self.path = native, path
 
     def __next__(self) -> Document:
-        found = self._native.read()
-        if found is None:
-            raise StopIteration
-        warn(found[1])
-        return decode(found[0])
+        while (found := self.native.read()) is not None:
+            warn(found[1])
+            if found[0] is not None:
+                return decode(found[0])
+        raise StopIteration
 
 
 def read(
@@ -44,6 +45,8 @@ def read(
     where: Mapping[str, str] | None = None,
     date_order: str | None = None,
     allow_missing_text: bool = False,
+    quoting: str | None = None,
+    patient_from_folder: bool = False,
 ) -> Iterator[Document]:
     """The documents in a file or a folder of any format, one at a time. The keywords are the command line's flags.
 
@@ -51,11 +54,8 @@ def read(
     """
     columns = (text_column, id_column, date_column, patient_column)
     conditions = list((where or {}).items())
-    native = _native.Reader(
-        path, format, encoding, text_dir, xml_name_regex, offsets, *columns, conditions, date_order, allow_missing_text
-    )
-    warn(native.warnings)
-    return Reader(native)
+    more = (conditions, date_order, allow_missing_text, quoting, patient_from_folder, False)
+    return Reader(_native.Reader(path, format, encoding, text_dir, xml_name_regex, offsets, *columns, *more), path)
 
 
 def write(
@@ -64,13 +64,16 @@ def write(
     """Writes a `jsonl` file, or a folder of `anafora`, `brat` or `xmi`. It appears only when it is whole."""
     if format is None and not os.fspath(path).lower().endswith((".jsonl", ".jsonl.gz")):
         raise ValueError(f"{os.fspath(path)}: end the name in .jsonl, or give format= anafora, brat, xmi or jsonl")
-    warn(_native.write(lines(documents), path, format or "jsonl", force, annotator))
+    source = documents.path if isinstance(documents, Reader) else documents
+    inputs = [source] if isinstance(source, (str, os.PathLike)) else []
+    warn(_native.write(lines(documents), path, format or "jsonl", force, annotator, inputs))
 
 
-def lines(corpus: Corpus, *, allow_missing_text: bool = False) -> Iterator[bytes]:
+def lines(corpus: Corpus, *, to_score: bool = False) -> Iterator[bytes]:
     documents: Iterable[Annotated]
     if isinstance(corpus, (str, os.PathLike)):
-        documents = read(corpus, allow_missing_text=allow_missing_text)
+        defaults = (None, None, None, None, None, None, None, None, None)
+        documents = Reader(_native.Reader(corpus, *defaults, (), None, to_score, None, False, to_score), corpus)
     else:
         documents = [corpus] if isinstance(corpus, (Document, Mapping)) else corpus
     return (encode(document, f"note-{number}") for number, document in enumerate(documents, 1))

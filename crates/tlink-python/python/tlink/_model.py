@@ -15,6 +15,8 @@ from ._document import Annotated, Document, decode, encode
 from ._files import StrPath, paths
 
 _Files = tuple[tuple[str, bytes], ...]
+# A file's name and text.
+_Rules = tuple[str, str]
 
 
 class _Settings(NamedTuple):
@@ -22,19 +24,16 @@ class _Settings(NamedTuple):
 
     has_folder: bool
     no_model: bool
-    terms_file: _Files
+    terms_file: _Rules | None
     terms: tuple[tuple[str, str], ...]
-    cues: _Files
+    cues: tuple[_Rules, ...]
     date_order: str | None
     threshold: float | None
+    min_score: float | None
     links: str
 
-    def open(
-        self, folder: StrPath | None, terms_file: StrPath | None, cues: list[StrPath], threads: int | None
-    ) -> _native.Extractor:
-        return _native.Extractor(
-            folder, self.no_model, terms_file, self.terms, cues, self.date_order, self.threshold, self.links, threads
-        )
+    def open(self, folder: StrPath | None, threads: int | None) -> _native.Extractor:
+        return _native.Extractor(folder, *self[1:], threads)
 
 
 class Model:
@@ -57,7 +56,7 @@ class Model:
     ) -> Document:
         """The events, times and links in a raw note. `date` is the day on which it was written."""
         line = encode({"text": text, "date": date, "id": id, "patient": patient})
-        return decode(self._extractor().extract(line, self._threads))
+        return decode(self._extractor().extract(line, self._threads, for_episodes=False))
 
     def extract_many(
         self,
@@ -75,7 +74,8 @@ class Model:
         name the columns, where those have other names. With `skip_bad`, a bad note gives a warning and no document.
         """
         rows, named = _notes.rows(notes, {"text": text, "id": id, "date": date, "patient": patient})
-        return _notes.extract(self._extractor().stream(self._threads), rows, named, skip_bad)
+        stream = self._extractor().stream(self._threads, for_episodes=False)
+        return (decode(line) for line in _notes.extract(stream, rows, named, skip_bad))
 
     def predict(self, document: Annotated) -> Document:
         """A copy of the document with the model's links between its entities, in place of any that it had."""
@@ -105,7 +105,7 @@ class Model:
             return ()
         with tempfile.TemporaryDirectory() as folder:
             self._engine.save(folder)
-            return _contents(sorted(Path(folder).iterdir()))
+            return tuple((path.name, path.read_bytes()) for path in sorted(Path(folder).iterdir()))
 
 
 def load(
@@ -118,33 +118,41 @@ def load(
     links: str = "predicted",
     no_model: bool = False,
     threads: int | None = None,
+    min_score: float | None = None,
 ) -> Model:
-    """The model in a folder, or else the ready-made English one, which is for non-commercial use.
+    """The model in a folder, or else the ready-made English one.
 
     Args:
         terms: a CSV of `concept,term`, or a dict from each concept to its terms. Each mention is an event.
         cues: files of cue rules and section headings, to add to the built-in ones.
-        date_order: `"dmy"` reads 3/5/24 in a note's text as 3 May. The default is month first.
+        date_order: `"dmy"` reads 3/5/24 in a note's text as 3 May. By default the note shows it, or it is month first.
         threshold: the score from which a link is given, in place of the model's.
         links: `"predicted"`, `"minimal"` (the fewest that say the same) or `"closure"` (all that follow).
         no_model: work by rules alone. The events are the mentions of `terms`, and there are no links.
         threads: how many to use. The default is one for each core.
+        min_score: the score from which an event is given a date. A higher one trades recall for precision.
     """
     if no_model and (path is not None or threshold is not None or links != "predicted" or not terms):
         raise ValueError("no_model needs terms, and takes no path, threshold or links")
     terms_file, pairs = None, []
     if isinstance(terms, (str, os.PathLike)):
-        terms_file = terms
+        terms_file = _rules(terms)
     elif isinstance(terms, Mapping):
         for concept, spellings in terms.items():
             pairs += [(concept, term) for term in ([spellings] if isinstance(spellings, str) else spellings)]
     elif terms is not None:
         raise TypeError(f"terms: expected a path, or a dict from each concept to its terms, not {type(terms).__name__}")
-    cue_files = paths(cues)
-    settings = _Settings(path is not None, no_model, (), tuple(pairs), (), date_order, threshold, links)
-    native = settings.open(path, terms_file, cue_files, _threads.count(threads))
-    settings = settings._replace(terms_file=_contents([terms_file] if terms_file else []), cues=_contents(cue_files))
-    return _assemble(native, settings, threads)
+    rules = tuple(map(_rules, paths(cues)))
+    settings = _Settings(
+        path is not None, no_model, terms_file, tuple(pairs), rules, date_order, threshold, min_score, links
+    )
+    return _assemble(settings.open(path, _threads.count(threads)), settings, threads)
+
+
+def given_or_default(model: Model | None) -> Model:
+    if not (model is None or isinstance(model, Model)):
+        raise TypeError(f"model: expected what tlink.load returns, not {type(model).__name__}")
+    return load() if model is None else model
 
 
 def _assemble(native: _native.Extractor, settings: _Settings, threads: int | None) -> Model:
@@ -153,8 +161,8 @@ def _assemble(native: _native.Extractor, settings: _Settings, threads: int | Non
     return model
 
 
-def _contents(files: Iterable[StrPath]) -> _Files:
-    return tuple((path.name, path.read_bytes()) for path in map(Path, files))
+def _rules(path: StrPath) -> _Rules:
+    return os.fspath(path), _native.read_rules(path)
 
 
 # `multiprocessing` and Spark send the model again with each task, and a worker should load it only once.
@@ -163,10 +171,5 @@ def _restore(files: _Files, settings: _Settings, threads: int | None) -> Model:
     with tempfile.TemporaryDirectory() as folder:
         for name, contents in files:
             Path(folder, name).write_bytes(contents)
-        rules: list[StrPath] = []
-        for number, (name, contents) in enumerate(settings.cues + settings.terms_file):
-            rules.append(Path(folder, f"{number}-{name}"))
-            Path(rules[-1]).write_bytes(contents)
-        terms_file = rules.pop() if settings.terms_file else None
-        native = settings.open(folder if settings.has_folder else None, terms_file, rules, 1)
+        native = settings.open(folder if settings.has_folder else None, 1)
     return _assemble(native, settings, threads)

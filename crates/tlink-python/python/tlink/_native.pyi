@@ -7,6 +7,7 @@ from ._scores import Score
 
 __all__ = [
     "VERSION",
+    "Episodes",
     "Extractor",
     "Reader",
     "Stream",
@@ -14,6 +15,7 @@ __all__ = [
     "evaluate",
     "events",
     "main",
+    "read_rules",
     "start_tensor_pool",
     "timeline",
     "train",
@@ -23,24 +25,34 @@ __all__ = [
 VERSION: str
 
 @final
+class Episodes:
+    def __new__(cls, of_terms: bool) -> Episodes: ...
+    def add(self, rows: bytes) -> None: ...
+    def first_dates(self) -> bytes: ...
+    def episodes(self) -> bytes: ...
+
+@final
 class Extractor:
     def __new__(
         cls,
         folder: StrPath | None,
         no_model: bool,
-        terms_file: StrPath | None,
+        terms_file: tuple[str, str] | None,
         terms: Sequence[tuple[str, str]],
-        cues: Sequence[StrPath],
+        cues: Sequence[tuple[str, str]],
         date_order: str | None,
         threshold: float | None,
+        min_score: float | None,
         links: str,
         threads: int | None,
     ) -> Extractor: ...
     @property
     def finds_events(self) -> bool: ...
-    def extract(self, line: bytes, threads: int | None) -> bytes: ...
+    @property
+    def has_terms(self) -> bool: ...
+    def extract(self, line: bytes, threads: int | None, for_episodes: bool) -> bytes: ...
     def predict(self, line: bytes, threads: int | None) -> bytes: ...
-    def stream(self, threads: int | None) -> Stream: ...
+    def stream(self, threads: int | None, for_episodes: bool) -> Stream: ...
     def save(self, folder: StrPath) -> None: ...
 
 @final
@@ -67,10 +79,14 @@ class Reader:
         conditions: Sequence[tuple[str, str]],
         date_order: str | None,
         allow_missing_text: bool,
+        quoting: str | None,
+        patient_from_folder: bool,
+        annotated_only: bool,
     ) -> Reader: ...
     @property
     def warnings(self) -> list[str]: ...
-    def read(self) -> tuple[bytes, list[str]] | None: ...
+    def is_broken(self) -> bool: ...
+    def read(self) -> tuple[bytes | None, list[str]] | None: ...
 
 def closure(line: bytes) -> bytes: ...
 def evaluate(
@@ -83,19 +99,20 @@ def evaluate(
 ) -> tuple[dict[str, Score], list[str]]: ...
 def events(line: bytes, complete: bool) -> bytes: ...
 def main(arguments: Sequence[str]) -> int: ...
+def read_rules(path: StrPath) -> str: ...
 def start_tensor_pool() -> None: ...
 def timeline(line: bytes) -> str: ...
 def train(
-    documents: Sequence[bytes],
+    corpora: Sequence[StrPath | Sequence[bytes]],
     output: StrPath,
     recipe: StrPath | None,
     settings: Sequence[str],
     seed: int | None,
-    dev: Sequence[bytes],
+    dev: StrPath | Sequence[bytes] | None,
     unlabeled: Sequence[StrPath],
     teachers: Sequence[StrPath],
     force: bool,
     threads: int | None,
     report: Callable[[str], object],
 ) -> list[str]: ...
-def write(lines: Iterable[bytes], path: StrPath, format: str, force: bool, annotator: str) -> list[str]: ...
+def write(lines: Iterable[bytes], path: StrPath, format: str, force: bool, annotator: str, inputs: Sequence[StrPath]) -> list[str]: ...

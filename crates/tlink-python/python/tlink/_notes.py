@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from . import _native
-from ._document import Document, decode, encode
+from ._document import Document, encode
 from ._files import Reader, warn
 
 # How far the input is read ahead, for each thread.
@@ -44,10 +44,10 @@ def find_columns(present: list[str], columns: Mapping[str, str | None]) -> dict[
 
 def extract(
     stream: _native.Stream, notes: Iterator[object], named: Mapping[str, str], skip_bad: bool
-) -> Iterator[Document]:
+) -> Iterator[bytes]:
     for number, result in enumerate(_results(stream, _lines(notes, named)), 1):
         if isinstance(result, bytes):
-            yield decode(result)
+            yield result
         elif skip_bad:
             warn([f"note {number}: {result}; it was passed over"])
         else:
@@ -63,7 +63,7 @@ def _lines(notes: Iterator[object], named: Mapping[str, str]) -> Iterator[bytes 
             note = next(notes, _END)
         except ValueError as error:
             # Any other iterator may have ended by raising, and the rest of its notes would be lost unseen.
-            if not isinstance(notes, Reader):
+            if not isinstance(notes, Reader) or notes.native.is_broken():
                 raise
             yield error
             continue
@@ -81,8 +81,8 @@ def _fields(note: object, named: Mapping[str, str]) -> dict[str, object]:
         if column not in row:
             raise ValueError(f"it lacks the column that {field}= names")
     fields = {field: row.get(named.get(field, field)) for field in ("text", "id", "date", "patient")}
-    # Extraction drops the annotations, but a DOCTIME among them gives the date.
-    return {**fields, "entities": row.get("entities", [])}
+    # Extraction takes only a DOCTIME from the annotations. Episodes use them all.
+    return {**fields, "date_order": row.get("date_order"), **{key: row.get(key, []) for key in ("entities", "relations")}}
 
 
 def _results(stream: _native.Stream, lines: Iterator[bytes | Exception]) -> Iterator[bytes | Exception]:

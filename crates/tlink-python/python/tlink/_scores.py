@@ -37,7 +37,7 @@ def evaluate(
     include, exclude = ([given] if isinstance(given, str) else list(given) for given in (include, exclude))
     if temporal_closure and not (include or exclude):
         raise ValueError('temporal_closure needs the links to be named, as in include="TLINK:Type"')
-    ours, theirs = (list(lines(side, allow_missing_text=True)) for side in (reference, predicted))
+    ours, theirs = (list(lines(side, to_score=True)) for side in (reference, predicted))
     if not ours:
         raise ValueError("the reference has no documents; an iterator gives them only once")
     scores, warnings = _native.evaluate(ours, theirs, include, exclude, temporal_closure, overlap)

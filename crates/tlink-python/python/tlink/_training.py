@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import logging
+import os
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from . import _native, _threads
 from ._files import Corpus, StrPath, lines, paths, warn
@@ -12,7 +14,7 @@ from ._model import Model, load
 
 
 def train(
-    documents: Corpus,
+    documents: Corpus | list[StrPath],
     output: StrPath,
     *,
     recipe: StrPath | None = None,
@@ -26,6 +28,7 @@ def train(
 ) -> Model:
     """Trains a model into the folder `output`, as `tlink train` does, and loads it.
 
+    A list of paths is several corpora, as on the command line.
     `settings` changes the recipe, as in `{"schedule.max_epochs": 3}`. Each epoch is logged to the logger `tlink` at the
     level INFO. After an interruption, the same call goes on from the last epoch.
     """
@@ -35,12 +38,12 @@ def train(
     if teacher_folders and not archives:
         raise ValueError("teachers need notes to label: give unlabeled=")
     warnings = _native.train(
-        documents=list(lines(documents)),
+        corpora=_corpora(documents),
         output=output,
         recipe=recipe,
         settings=[f"{key}={_setting(value)}" for key, value in (settings or {}).items()],
         seed=seed,
-        dev=list(lines(dev)),
+        dev=dev if isinstance(dev, (str, os.PathLike)) else list(lines(dev)) or None,
         unlabeled=archives,
         teachers=teacher_folders,
         force=force,
@@ -49,6 +52,11 @@ def train(
     )
     warn(warnings)
     return load(output, threads=threads)
+
+
+def _corpora(given: Any) -> list[StrPath | list[bytes]]:
+    several = given if isinstance(given, list) and given else [given]
+    return several if all(isinstance(own, (str, os.PathLike)) for own in several) else [list(lines(given))]
 
 
 def _setting(value: object) -> str:

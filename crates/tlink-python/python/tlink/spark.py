@@ -2,65 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import pyarrow
-from pyspark.sql import Column, DataFrame, functions, types
+from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.pandas.types import to_arrow_type
 
-from . import _native
+from . import _native, _schemas
 from ._document import encode
-from ._model import Model, load
+from ._model import Model, given_or_default
 from ._notes import find_columns
 
-__all__ = ["extract"]
+__all__ = ["episodes", "extract", "first_dates"]
 
 # Annotations take many times the room of their text, so a batch of input comes back in parts.
 _ROWS = 256
-_STRING, _INT, _DOUBLE = types.StringType(), types.IntegerType(), types.DoubleType()
-
-
-def _rows_of(**columns: types.DataType) -> types.ArrayType:
-    return types.ArrayType(types.StructType([types.StructField(name, kind) for name, kind in columns.items()]))
-
-
-_RESULTS: dict[str, types.DataType] = {
-    "date": _STRING,
-    "patient": _STRING,
-    "entities": _rows_of(
-        id=_STRING,
-        type=_STRING,
-        spans=types.ArrayType(types.ArrayType(_INT)),
-        text=_STRING,
-        properties=types.MapType(_STRING, _STRING),
-    ),
-    "relations": _rows_of(id=_STRING, type=_STRING, label=_STRING, source=_STRING, target=_STRING, score=_DOUBLE),
-    "events": _rows_of(
-        section=_STRING,
-        words=_STRING,
-        offset_begin=_INT,
-        offset_end=_INT,
-        doc_time_rel=_STRING,
-        polarity=_STRING,
-        modality=_STRING,
-        subject=_STRING,
-        start_earliest=_STRING,
-        start_latest=_STRING,
-        end_earliest=_STRING,
-        end_latest=_STRING,
-        basis=_STRING,
-        score=_DOUBLE,
-        concept=_STRING,
-        standing=_STRING,
-        date=_STRING,
-        start_basis=_STRING,
-        end_basis=_STRING,
-        conflict=types.BooleanType(),
-    ),
-    "error": _STRING,
-}
 
 
 def extract(
@@ -77,51 +36,116 @@ def extract(
     `text`, `id`, `date` and `patient` name columns of `df`. `model` comes from `tlink.load`, and travels with the job.
     A bad row keeps its id and has an `error`, which is null for the others.
     """
+    notes, chosen = _notes(df, {"text": text, "id": id, "date": date, "patient": patient}, model)
+    schema = _schemas.struct({"id": notes.schema["key"].dataType, **_schemas.RESULTS})
+
+    def task(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        for batch in _parts(batches):
+            results = _arrays([_result(chosen._extractor(), cells) for cells in _cells(batch)], _schemas.RESULTS)
+            yield pyarrow.RecordBatch.from_arrays([batch["key"], *results], ["id", *_schemas.RESULTS])
+
+    return notes.mapInArrow(task, schema)
+
+
+def first_dates(
+    df: DataFrame,
+    *,
+    text: str = "text",
+    id: str = "id",
+    date: str | None = None,
+    patient: str | None = None,
+    model: Model | None = None,
+) -> DataFrame:
+    """The table of `tlink timeline --to csv`, from the same notes as `extract` takes. A bad row fails the job."""
+    notes, chosen = _notes(df, {"text": text, "id": id, "date": date, "patient": patient}, model)
+    return _by_patient(notes, chosen, _schemas.FIRST_DATES, lambda gathered: gathered.first_dates())
+
+
+def episodes(
+    df: DataFrame,
+    *,
+    text: str = "text",
+    id: str = "id",
+    date: str | None = None,
+    patient: str | None = None,
+    model: Model | None = None,
+) -> DataFrame:
+    """The table of `tlink timeline --to episodes`. See `first_dates`."""
+    notes, chosen = _notes(df, {"text": text, "id": id, "date": date, "patient": patient}, model)
+    return _by_patient(notes, chosen, _schemas.EPISODES, lambda gathered: gathered.episodes())
+
+
+def _notes(df: DataFrame, named: Mapping[str, str | None], model: Model | None) -> tuple[DataFrame, Model]:
     if not hasattr(df, "mapInArrow"):
         raise TypeError(f"expected a Spark DataFrame, not {type(df).__name__}")
-    chosen = load() if model is None else model
-    if not isinstance(chosen, Model):
-        raise TypeError(f"model: expected what tlink.load returns, not {type(model).__name__}")
+    chosen = given_or_default(model)
     chosen._extractor()
-    columns = find_columns(df.columns, {"text": text, "id": id, "date": date, "patient": patient})
+    columns = find_columns(df.columns, named)
     # Spark writes a timestamp in the session's time zone. A string can hold bytes that are not UTF-8, and only as
     # binary can it spoil its own row and no other.
     cells = [_column(name).cast("string").cast("binary").alias(field) for field, name in columns.items()]
-    notes = df.select(_column(id).alias("key"), *cells)
-    fields = {"id": notes.schema["key"].dataType, **_RESULTS}
-    schema = types.StructType([types.StructField(name, kind) for name, kind in fields.items()])
+    return df.select(_column(columns["id"]).alias("key"), *cells), chosen
 
-    def task(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
-        for batch in batches:
-            for start in range(0, batch.num_rows, _ROWS):
-                yield _annotate(chosen._extractor(), batch.slice(start, _ROWS))
 
-    return notes.mapInArrow(task, schema)
+def _by_patient(
+    notes: DataFrame, model: Model, columns: _schemas.Columns, table: Callable[[_native.Episodes], bytes]
+) -> DataFrame:
+    """Only the events are shuffled, and an executor holds one patient at a time."""
+
+    def find(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        for batch in _parts(batches):
+            rows = []
+            for note in map(_decoded, _cells(batch)):
+                try:
+                    events = model._extractor().extract(encode(note), threads=1, for_episodes=True)
+                except ValueError as error:
+                    raise ValueError(f"note {note['id']}: {error}") from None
+                rows += [{"who": own["patient"] or own["note"], "events": events} for own in json.loads(events)[:1]]
+            yield pyarrow.RecordBatch.from_arrays(_arrays(rows, _schemas.SHUFFLED), list(_schemas.SHUFFLED))
+
+    def gather(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        found = (row for batch in _parts(batches) for row in batch.to_pylist())
+        for _, own in itertools.groupby(found, lambda row: row["who"]):
+            gathered = _native.Episodes(model._extractor().has_terms)
+            for row in own:
+                gathered.add(row["events"])
+            yield pyarrow.RecordBatch.from_arrays(_arrays(json.loads(table(gathered)), columns), list(columns))
+
+    events = notes.mapInArrow(find, _schemas.struct(_schemas.SHUFFLED))
+    return events.repartition("who").sortWithinPartitions("who").mapInArrow(gather, _schemas.struct(columns))
 
 
 def _column(name: str) -> Column:
     return functions.col("`" + name.replace("`", "``") + "`")
 
 
-def _annotate(extractor: _native.Extractor, batch: pyarrow.RecordBatch) -> pyarrow.RecordBatch:
+def _parts(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+    return (batch.slice(start, _ROWS) for batch in batches for start in range(0, batch.num_rows, _ROWS))
+
+
+def _cells(batch: pyarrow.RecordBatch) -> list[dict[str, bytes | None]]:
     cells = {name: batch[name].to_pylist() for name in batch.schema.names if name != "key"}
-    results = [_result(extractor, dict(zip(cells, row))) for row in zip(*cells.values())]
-    columns = [
-        pyarrow.array([row.get(name) for row in results], to_arrow_type(kind)) for name, kind in _RESULTS.items()
-    ]
-    return pyarrow.RecordBatch.from_arrays([batch["key"], *columns], ["id", *_RESULTS])
+    return [dict(zip(cells, row)) for row in zip(*cells.values())]
 
 
-def _result(extractor: _native.Extractor, cells: dict[str, bytes | None]) -> dict[str, Any]:
+def _arrays(rows: list[dict[str, Any]], columns: _schemas.Columns) -> list[pyarrow.Array]:
+    return [pyarrow.array([row.get(name) for row in rows], to_arrow_type(kind)) for name, kind in columns.items()]
+
+
+def _decoded(cells: dict[str, bytes | None]) -> dict[str, str | None]:
     note = {}
     for field, cell in cells.items():
         try:
             note[field] = None if cell is None else cell.decode()
         except UnicodeDecodeError:
-            return {"error": f"the {field} is not UTF-8"}
+            raise ValueError(f"the {field} is not UTF-8") from None
+    return note
+
+
+def _result(extractor: _native.Extractor, cells: dict[str, bytes | None]) -> dict[str, Any]:
     try:
         # Spark runs a task for each core.
-        line = extractor.extract(encode(note), threads=1)
+        line = extractor.extract(encode(_decoded(cells)), threads=1, for_episodes=False)
         result = {**json.loads(line), "events": json.loads(_native.events(line, complete=False))}
     except (ValueError, RuntimeError) as error:
         return {"error": str(error)}

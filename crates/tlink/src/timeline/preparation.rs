@@ -7,7 +7,7 @@ use tlink_document::clinical::{
 
 use super::{Options, To};
 use crate::bulk::notes::Rendered;
-use crate::{Document, Error, Extractor, Result, Setup};
+use crate::{Document, Error, EventRow, Extractor, Result, Setup};
 
 /// The properties that `--cues` or `--date-order` can change.
 const JUDGED: [&str; 6] = [VALUE, DocTimeRel::NAME, Polarity::NAME, Modality::NAME, Subject::NAME, Section::NAME];
@@ -43,32 +43,19 @@ impl Preparation {
     }
 
     /// The body of the result is the note for a page, and otherwise the rows of its events that have a concept or a name.
-    pub fn apply(&self, mut note: Document) -> Result<Rendered> {
+    pub fn apply(&self, note: Document) -> Result<Rendered> {
         if !self.options.chooses(note.patient()) {
             return Ok(Rendered::default());
         }
-        let is_raw = note.entities.iter().all(|entity| entity.is(EntityType::DocTime));
+        let is_raw = is_raw(&note);
         let head = serde_json::to_string(&Head { patient: note.patient.clone(), is_raw }).map_err(Error::data)? + "\n";
         if !is_raw {
             self.check_rules_apply(&note)?;
-            // These terms take the place of any with which it was extracted.
-            note.entities.iter_mut().filter(|_| self.has_terms).for_each(|entity| entity.properties.remove(CONCEPT));
-            note = self.extractor.complete(note);
-        } else {
-            // The model is most of the work, and with terms only their mentions can reach a table.
-            note = self.extractor.extract_unless(note, self.has_terms && self.to != To::Html)?;
         }
-        let mut bytes = head.into_bytes();
+        let (note, mut bytes) = (self.extractor.prepare(note, self.to != To::Html)?, head.into_bytes());
         let written = match self.to {
             To::Html => serde_json::to_writer(&mut bytes, &note),
-            To::Csv | To::Episodes => serde_json::to_writer(
-                &mut bytes,
-                &Vec::from_iter(
-                    crate::events(&note)
-                        .into_iter()
-                        .filter(|event| event.concept.is_some() || event.name.is_some() && !self.has_terms),
-                ),
-            ),
+            To::Csv | To::Episodes => serde_json::to_writer(&mut bytes, &self.extractor.named_events(&note)),
         };
         written.map(|()| Rendered::new(&note, bytes)).map_err(Error::data)
     }
@@ -92,5 +79,31 @@ impl Preparation {
             }
         }
         Ok(())
+    }
+}
+
+fn is_raw(note: &Document) -> bool {
+    note.entities.iter().all(|entity| entity.is(EntityType::DocTime))
+}
+
+impl Extractor {
+    /// The rows that a note adds to [`Episodes`](crate::Episodes) in `tlink timeline`. A raw note is extracted, and any other completed.
+    pub fn episode_events(&self, note: Document) -> Result<Vec<EventRow>> {
+        Ok(self.named_events(&self.prepare(note, true)?))
+    }
+
+    fn prepare(&self, mut note: Document, for_table: bool) -> Result<Document> {
+        if is_raw(&note) {
+            // The model is most of the work, and with terms only their mentions can reach a table.
+            return self.extract_unless(note, self.has_terms() && for_table);
+        }
+        // These terms take the place of any with which it was extracted.
+        note.entities.iter_mut().filter(|_| self.has_terms()).for_each(|entity| entity.properties.remove(CONCEPT));
+        Ok(self.complete(note))
+    }
+
+    fn named_events(&self, note: &Document) -> Vec<EventRow> {
+        let is_named = |event: &EventRow| event.concept.is_some() || event.name.is_some() && !self.has_terms();
+        crate::events(note).into_iter().filter(is_named).collect()
     }
 }

@@ -127,7 +127,7 @@ pub fn csv(mistakes: &[Mistake]) -> Result<Vec<u8>> {
             bracketed(mistake),
             String::new(),
         ];
-        sheet.write_record(cells.map(as_text))?;
+        sheet.write_record(cells.map(|cell| tlink::formats::table::guarded(&cell).into_owned()))?;
     }
     Ok(sheet.into_inner()?)
 }
@@ -146,12 +146,6 @@ fn bracketed(mistake: &Mistake) -> String {
         text.extend(sides.iter().filter(|side| side.0.iter().any(|mark| mark.end == offset + 1)).map(|side| side.2));
     }
     text
-}
-
-/// Keeps a spreadsheet from taking a cell for a formula.
-fn as_text(cell: String) -> String {
-    let risky = cell.starts_with(['\t', '\r', '\n']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if risky { format!("'{cell}") } else { cell }
 }
 
 #[cfg(test)]
