@@ -1,6 +1,8 @@
 //! End-to-end tests, through the `tlink` binary.
 
 mod bulk;
+#[cfg(feature = "english")]
+mod cases;
 mod check;
 mod compatibility;
 mod convert;

@@ -41,6 +41,8 @@ pub(crate) struct Claims {
     pub seen: Vec<(Sighting, Mention)>,
     /// The mentions that give no date, each with any bound.
     pub undated: Vec<Sighting>,
+    /// The starts that were only planned, in order.
+    pub orders: Vec<Sighting>,
 }
 
 impl Claims {
@@ -54,6 +56,10 @@ impl Claims {
         for mention in mentions {
             let ([start, end], sight) =
                 (mention.limits, |edge, range, basis| Sighting::new(&mention, edge, range, basis));
+            if mention.is_order() {
+                claims.orders.push(sight(Edge::Start, start.0, start.1));
+                continue;
+            }
             let [first, last] = [Edge::Start, Edge::End].map(|edge| sighting(edge, start, end));
             let is_note_day = |range: Range| mention.note_date.is_some_and(|today| range == today.into());
             let is_start = |&(range, basis): &(Range, Basis)| {
@@ -86,6 +92,7 @@ impl Claims {
                 .extend(going_on.into_iter().map(|(range, basis)| (sight(Edge::End, range, basis), mention.clone())));
         }
         [claims.starts, claims.ends] = dated.map(agree);
+        claims.orders.sort_by_key(|own| own.range.days());
         claims.seen.sort_by_cached_key(|(own, _)| (own.range.days(), own.note.clone(), own.span));
         claims
     }

@@ -15,6 +15,8 @@ use crate::episodes::Statement;
 const NEWS: i64 = 45;
 /// In days: two occurrences this far apart are not one with a wrong date.
 const APART: i64 = 400;
+/// In days: the longest from a planned start to the note that shows that it was carried out.
+const LEAD: i64 = 200;
 
 /// One course of a drug, bout of an illness or occurrence of a procedure.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -116,7 +118,8 @@ impl Course {
 /// The episodes of one concept, in order.
 pub(crate) fn find(name: &str, kind: Option<Kind>, statements: Vec<Statement>) -> Vec<Course> {
     let is_brief = matches!(kind, Some(Kind::Procedure | Kind::Test | Kind::Encounter));
-    let Claims { starts, ends, seen, undated } = Claims::new(statements, is_brief);
+    let Claims { mut starts, ends, seen, undated, orders } = Claims::new(statements, is_brief);
+    let doses = take_doses(&mut starts, &ends, kind);
     let starts = reconcile(starts, |a, b| !lies_between(&ends, a, b) && are_one(a, b, name, kind));
     let resumes = |a: &Claim, b: &Claim| {
         lies_between(&starts, a, b) || !a.notes.is_disjoint(&b.notes) && !a.is_correction && !b.is_correction
@@ -185,7 +188,47 @@ pub(crate) fn find(name: &str, kind: Option<Kind>, statements: Vec<Statement>) -
         }
         course.see(sighting);
     }
-    finish(courses.into_iter().map(|own| own.0).collect(), undated, is_brief)
+    for dose in doses {
+        let after = holding(&courses, dose.range).max(1);
+        courses.get_mut(after - 1).into_iter().for_each(|(course, _)| course.see(dose.passing()));
+    }
+    let mut courses = Vec::from_iter(courses.into_iter().map(|own| own.0));
+    carry_out(if is_brief { &[] } else { &orders }, &mut courses);
+    finish(courses, undated, is_brief)
+}
+
+/// Takes out the days on which a drug was given within a course that has a stated start.
+fn take_doses(starts: &mut Vec<Claim>, ends: &[Claim], kind: Option<Kind>) -> Vec<Sighting> {
+    let mut open = None::<Claim>;
+    let is_dose = |claim: &mut Claim| {
+        let is_within = claim.best.basis == Basis::Occurred
+            && !claim.is_restart
+            && open
+                .as_ref()
+                .is_some_and(|start| !ends.iter().any(|end| start.days.0 <= end.days.1 && end.days.1 < claim.days.0));
+        open = (claim.best.basis != Basis::Occurred).then(|| claim.clone()).or(open.take());
+        is_within && kind == Some(Kind::Drug)
+    };
+    starts.extract_if(.., is_dose).map(|claim| claim.best).collect()
+}
+
+/// A start that was planned is the start of the next course, if no note gives that one.
+fn carry_out(orders: &[Sighting], courses: &mut [Course]) {
+    let mut floor = None;
+    for course in courses {
+        let first = course.first.as_ref().and_then(|first| first.range.days()).filter(|_| course.start.is_none());
+        let leads =
+            |order: &&Sighting| {
+                order.range.days().zip(first).is_some_and(|(own, first)| {
+                    Some(own.0) >= floor && (0..=LEAD).contains(&days_between(own.0, first.1))
+                })
+            };
+        if let Some(order) = orders.iter().rfind(leads) {
+            course.notes.insert(order.note.clone());
+            (course.first, course.start) = (Some(order.clone()), Some(order.clone()));
+        }
+        floor = course.last.as_ref().and_then(|last| last.range.days()).map(|days| days.0);
+    }
 }
 
 /// Gives the mentions with no date to the last episode, and opens the range of each first date that is only a bound.

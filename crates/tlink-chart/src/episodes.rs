@@ -187,13 +187,13 @@ impl Record {
     fn of(name: String, mention: &Mention) -> Self {
         let mut record = Self { name, mentions: 1, ..Self::default() };
         mention.kind.into_iter().for_each(|kind| record.kinds[kind as usize] = 1);
-        if mention.has_happened() {
+        record.happened = u64::from(mention.has_happened());
+        if mention.has_happened() || mention.is_order() {
             let fingerprint = mention.context.fingerprint.clone();
             let (dates, last) = (
                 fingerprint.is_empty().then_some(mention.limits),
                 mention.is(Flag::Listed).then(|| Box::new(mention.clone())),
             );
-            record.happened = 1;
             record.statements.insert((fingerprint, dates), Statement { first: mention.clone(), last });
         }
         record

@@ -87,6 +87,11 @@ impl Mention {
         self.standing == Standing::Happened && !self.is_ahead(first.0)
     }
 
+    /// Whether it plans a start on a stated date: "start warfarin today".
+    pub(crate) fn is_order(&self) -> bool {
+        self.standing == Standing::Planned && self.is(Flag::Dated) && self.limits[0].1 == Basis::Stated
+    }
+
     pub(crate) fn is_ahead(&self, range: Range) -> bool {
         self.note_date.is_some_and(|today| range.compare(today).is_gt())
     }

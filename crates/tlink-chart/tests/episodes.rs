@@ -1,17 +1,31 @@
 //! First and last dates over several notes.
 
-use tlink_document::Document;
-use tlink_time::dates::{Episodes, Sighting};
+use rand::SeedableRng;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand_chacha::ChaCha8Rng;
+use tlink_chart::{Episodes, Status};
+use tlink_document::{Document, Entity, Span};
 
-use crate::markup::note;
+/// `[pain]` or `[pain|Polarity=NEG]` is an event, whose concept is its words.
+fn note(date: &str, markup: &str) -> Document {
+    let mut note = Document::new(date, "");
+    (note.date, note.patient) = (Some(date.into()), Some("p".into()));
+    for (number, piece) in markup.split(['[', ']']).enumerate() {
+        let (words, property) = piece.split_once('|').unwrap_or((piece, ""));
+        let span = Span::new(note.text.len(), note.text.len() + words.len());
+        note.text += words;
+        if number % 2 == 1 {
+            let mut event = Entity::new(format!("e{number}"), "EVENT", [span]);
+            event.properties = property.split_once('=').into_iter().chain([("Concept", &*words.to_lowercase())]).collect();
+            note.entities.push(event);
+        }
+    }
+    tlink_time::mark(&mut note, Default::default());
+    note
+}
 
 fn patient(notes: &[(&str, &str)]) -> Vec<Document> {
-    let document = |&(date, markup): &(&str, &str)| {
-        let mut document = note(markup);
-        (document.id, document.date, document.patient) = (date.into(), Some(date.into()), Some("p".into()));
-        document
-    };
-    notes.iter().map(document).collect()
+    notes.iter().map(|(date, markup)| note(date, markup)).collect()
 }
 
 fn gather<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Episodes {
@@ -25,13 +39,14 @@ fn dates(notes: &[(&str, &str)]) -> String {
     let documents = patient(notes);
     let (forward, backward) = (gather(&documents), gather(documents.iter().rev()));
     assert!(forward.rows().eq(backward.rows()));
-    assert_eq!(forward.rows().len(), 1);
+    assert!(forward.courses().eq(backward.courses()));
+    assert_eq!(forward.rows().count(), 1);
     let row = forward.rows().next().unwrap();
-    let date = |sighting: Option<&Sighting>| sighting.and_then(|s| s.date).map_or("?".into(), |date| date.to_string());
-    format!("{} {}{}", date(row.first), date(row.last), if row.conflict { " !" } else { "" })
+    let [first, last] = [row.first, row.last].map(|date| date.unwrap_or("?".into()));
+    format!("{first} {last}{}", if row.conflict { " !" } else { "" })
 }
 
-const STARTED: (&str, &str) = ("2024-06-01", "Started [warfarin] on {3 May|2024-05-03}.");
+const STARTED: (&str, &str) = ("2024-06-01", "Started [warfarin] on 3 May.");
 
 #[test]
 fn a_stated_start_wins_over_going_on() {
@@ -45,28 +60,28 @@ fn a_stated_start_wins_over_going_on() {
 
 #[test]
 fn the_last_date_is_a_stated_end_unless_it_came_back() {
-    let stopped = ("2024-08-01", "[Warfarin] was stopped in {July|2024-07}.");
+    let stopped = ("2024-08-01", "[Warfarin] was stopped in July.");
     assert_eq!(dates(&[STARTED, stopped, ("2024-07-02", "Takes [warfarin].")]), "2024-05-03 2024-07");
     assert_eq!(dates(&[STARTED, stopped, ("2024-09-01", "Takes [warfarin].")]), "2024-05-03 2024-09-01");
-    let course = ("2024-06-01", "Started [warfarin] on {3 May|2024-05-03} for {six months|P6M}.");
+    let course = ("2024-06-01", "Started [warfarin] on 3 May for six months.");
     assert_eq!(dates(&[course]), "2024-05-03 2024-06-01");
 }
 
 #[test]
 fn a_day_wins_over_its_month_unless_it_says_less() {
-    let month = ("2024-07-01", "On [warfarin] since {May|2024-05}.");
+    let month = ("2024-07-01", "On [warfarin] since May.");
     assert_eq!(dates(&[month, STARTED]), "2024-05-03 2024-07-01");
     assert_eq!(dates(&[month, ("2024-05-20", "Takes [warfarin].")]), "2024-05 2024-07-01");
-    assert_eq!(dates(&[("2024-06-10", "A {3-week|P3W} history of [cough].")]), "2024-05-20 2024-06-10");
+    assert_eq!(dates(&[("2024-06-10", "A 3-week history of [cough].")]), "2024-05-20 2024-06-10");
 }
 
 #[test]
 fn what_did_not_happen_has_no_date() {
     for property in ["Polarity=NEG", "DocTimeRel=AFTER", "Subject=OTHER", "ContextualModality=HYPOTHETICAL"] {
-        assert_eq!(dates(&[("2024-06-01", &format!("[Stroke|{property}] in {{2020|2020}}."))]), "? ?");
+        assert_eq!(dates(&[("2024-06-01", &format!("[Stroke|{property}] in 2020."))]), "? ?");
     }
-    assert_eq!(dates(&[("2024-06-01", "[Surgery] on {1 July|2024-07-01}.")]), "? ?");
-    assert_eq!(dates(&[("2024-06-01", "Restart [warfarin] on {1 July|2024-07-01}.")]), "? ?");
+    assert_eq!(dates(&[("2024-06-01", "[Surgery] on 1 July.")]), "? ?");
+    assert_eq!(dates(&[("2024-06-01", "Restart [warfarin] on 1 July.")]), "? ?");
 }
 
 #[test]
@@ -74,17 +89,54 @@ fn a_history_only_bounds_the_date() {
     let notes = [("2024-06-01", "History of [stroke]."), ("2024-02-01", "History of [stroke].")];
     assert_eq!(dates(&notes), "? ?");
     let episodes = gather(&patient(&notes));
-    let first = episodes.rows().next().unwrap().first.unwrap();
-    assert_eq!((first.range.to_string(), &*first.note, first.span.begin), ("../2024-02-01".into(), "2024-02-01", 11));
-    assert_eq!(dates(&[notes[1], ("2024-06-01", "[Stroke] in {May|2024-05}.")]), "2024-05 2024-05 !");
+    let row = episodes.rows().next().unwrap();
+    assert_eq!((row.first_range.as_deref(), row.first_offset_begin), (Some("../2024-02-01"), Some(11)));
+    assert_eq!(dates(&[notes[1], ("2024-06-01", "[Stroke] in May.")]), "2024-05 2024-05 !");
 }
 
 #[test]
-fn a_note_without_a_patient_stands_alone() {
+fn a_note_without_a_patient_stands_alone() 
     let mut documents = patient(&[STARTED; 3]);
     (documents[0].id, documents[0].patient) = ("p".into(), None);
     (documents[1].id, documents[1].patient) = ("q".into(), Some(" ".into()));
     let episodes = gather(&documents);
-    let rows: Vec<_> = episodes.rows().map(|row| (row.patient, row.anonymous, row.mentions)).collect();
-    assert_eq!(rows, [("p", false, 1), ("p", true, 1), ("q", true, 1)]);
+    let rows = Vec::from_iter(episodes.histories().map(|own| format!("{} {} {}", own.patient, own.anonymous, own.mentions)));
+    assert_eq!(rows, ["p false 1", "p true 1", "q true 1"]);
+}
+
+#[test]
+fn a_restart_opens_a_second_episode() {
+    let later = [("2024-08-01", "[Warfarin] was stopped on 4 July."), ("2024-10-01", "Restarted [warfarin] on 9 September.")];
+    let courses = Vec::from_iter(gather(&patient(&[later[1], STARTED, later[0]])).courses());
+    let found = Vec::from_iter(courses.iter().map(|own| (own.episode, own.start.as_deref(), own.end.as_deref(), own.status)));
+    assert_eq!(found, [(1, Some("2024-05-03"), Some("2024-07-04"), Status::Ended), (2, Some("2024-09-09"), None, Status::Ongoing)]);
+}
+
+#[test]
+fn names_merge_across_case_plurals_and_spelling() {
+    assert_eq!(Episodes::key("Pulmonary Oedemas"), Episodes::key("pulmonary edema"));
+    assert_ne!(Episodes::key("abscess"), Episodes::key("absces"));
+}
+
+#[test]
+fn a_planned_start_counts_once_a_later_note_shows_the_drug() {
+    let order = ("2024-01-08", "Start [warfarin|DocTimeRel=AFTER] today.");
+    assert_eq!(dates(&[order]), "? ?");
+    assert_eq!(dates(&[order, ("2024-02-05", "She takes [warfarin].")]), "2024-01-08 2024-02-05");
+}
+
+#[test]
+fn the_order_of_random_notes_changes_nothing() {
+    let verbs = ["Started", "Stopped", "Restarted", "Continues", "History of", "Had"];
+    let times = ["on 3 May", "in March", "in 2023", "today", "two weeks ago", "since April", "for a week", ""];
+    let mut generator = ChaCha8Rng::seed_from_u64(2);
+    for _ in 0..60 {
+        let mut notes = Vec::from_iter((1..10).map(|month| {
+            let [verb, time] = [&verbs[..], &times].map(|words| words.choose(&mut generator).unwrap());
+            note(&format!("2024-0{month}-15"), &format!("{verb} [warfarin] {time}."))
+        }));
+        let before = Vec::from_iter(gather(&notes).courses());
+        notes.shuffle(&mut generator);
+        assert_eq!(Vec::from_iter(gather(&notes).courses()), before);
+    }
 }

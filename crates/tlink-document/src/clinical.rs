@@ -371,15 +371,10 @@ impl Standing {
 /// Why an event is set apart from those that happened: a cue, a heading or a date.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reason {
-    /// Its words in the note, or [`Reason::MODEL`].
+    /// Its words in the note.
     pub words: String,
     /// Where they stand.
     pub span: Option<Span>,
-}
-
-impl Reason {
-    /// Stands for the words where a model's verdict is the reason.
-    pub const MODEL: &str = "model";
 }
 
 impl Properties {

@@ -128,6 +128,9 @@ impl Writer {
                     is_unread,
                     "only JSON Lines holds the order of day and month: give --date-order again later",
                 );
+                let is_dated = document.entities.iter().any(|entity| entity.anchors.is_some());
+                losses
+                    .add_if(is_dated, "only JSON Lines holds the anchors that date events: rules will date them again");
                 match layout {
                     Layout::Anafora(options) => {
                         let folder = folder.join(&name);

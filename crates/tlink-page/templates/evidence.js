@@ -77,8 +77,7 @@ function showEvidence(event) {
       event.concepts?.map((concept) => make("span.tag.term", make("bdi", concept))),
     ),
     verdict(event),
-    event.reason &&
-      make("p.source", event.reason === "model" ? "The model sets it apart." : ["Set apart by “", make("bdi", event.reason), "”."]),
+    event.reason && make("p.source", "Set apart by “", make("bdi", event.reason), "”."),
     start !== end && make("p.source", `Start: ${start ?? "unknown"}. End: ${end ?? "unknown"}.`),
     make("blockquote", excerpt(event, event.sentence, "mark")),
     make(

@@ -60,6 +60,8 @@ struct Reached {
     period: Option<Period>,
     /// Whether its year was only assumed from the note's, and so says nothing of other dates.
     assumed: bool,
+    /// Whether it names its date, and does not count it.
+    is_written: bool,
     /// Its first token, and the one after its last.
     start: usize,
     end: usize,
@@ -156,14 +158,36 @@ impl<'a> Story<'a> {
             Meaning::Time(Some(when), time) => at_time(self.when(when, place), time, false),
             Meaning::Date(when) => self.when(when, place),
         };
+        // In "on 3 May, two weeks after the operation" the count only restates the date, unless it is the finer.
+        if let Some(stated) = self.restated(found).filter(|_| found.meaning.offset().is_some()) {
+            let is_finer =
+                value.period.is_some_and(|own| stated.distance(own.first) == 0 && own.precision == Precision::Day);
+            value = if is_finer { value } else { Resolved::known(Some(stated)) };
+        }
         value.period = self.hints.values.get(&index).copied().map(Period::from).or(value.period);
         if !self.is_aside(found.tokens.start) && !value.is_length {
             let assumed = matches!(found.meaning.when(), Some(When::Named(named))
                 if named.year.is_none() && named.occurrence.is_none() && self.occurrence_in_story(named.pattern, place).is_none());
-            self.reached =
-                Some(Reached { period: value.period, assumed, start: found.tokens.start, end: found.tokens.end });
+            self.reached = Some(Reached {
+                period: value.period,
+                assumed,
+                is_written: found.meaning.named().is_some(),
+                start: found.tokens.start,
+                end: found.tokens.end,
+            });
         }
         value
+    }
+
+    /// The written date beside which an expression stands in apposition.
+    fn restated(&self, found: &Expression) -> Option<Period> {
+        let reached = self.reached.filter(|reached| reached.is_written && reached.end < found.tokens.start)?;
+        let [mark, hedges @ ..] = &self.tokens[reached.end..found.tokens.start] else { return None };
+        let opens = self.analysis.preceding(reached.start).nth(1).is_none() || mark.text == "(";
+        let is_hedge = |token: &Token| {
+            token.has(Role::FILLER) || token.is(&["at", "on", "less", "more", "than", "after", "within", "i", "e", ","])
+        };
+        reached.period.filter(|_| opens && mark.is(&[",", "("]) && hedges.len() <= 4 && hedges.iter().all(is_hedge))
     }
 
     fn word_before(&self, start: usize) -> &'a Token<'a> {

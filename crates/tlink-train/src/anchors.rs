@@ -22,8 +22,8 @@ const BATCH: usize = 256;
 pub struct AnchorExample {
     /// Hashes of what is known of the event.
     pub shared: Vec<u32>,
-    /// For each choice its hashes and, if it is right, the way in which the event stands to it where that is known.
-    pub choices: Vec<(Vec<u32>, Option<Option<usize>>)>,
+    /// For each choice its hashes and, if it is right, the ways in which the event may stand to it.
+    pub choices: Vec<(Vec<u32>, Option<Vec<usize>>)>,
 }
 
 /// The model with a head for anchors, learned as `settings` say. It starts from the head that the model has, if any.
@@ -104,7 +104,10 @@ impl Objective for Choices<'_> {
             for (((sum, features), (probability, ways)), (_, truth)) in sums.iter().zip(&own).zip(found).zip(choices) {
                 // Any right choice will do, and each is held to its way as far as it is believed.
                 let believed = if truth.is_some() { probability / right } else { 0.0 };
-                let way = |at: usize| truth.flatten().map_or(0.0, |own| believed * (ways[at] - f32::from(own == at)));
+                let allowed = truth.as_deref().unwrap_or_default();
+                let within = allowed.iter().map(|&at| ways[at]).sum::<f32>().max(f32::MIN_POSITIVE);
+                let way =
+                    |at: usize| believed * (ways[at] - if allowed.contains(&at) { ways[at] / within } else { 0.0 });
                 let slopes: [f32; Chooser::LOGITS] =
                     std::array::from_fn(|at| share * at.checked_sub(1).map_or(probability - believed, way));
                 let mut slope = vec![0.0; width];

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
-use tlink_document::clinical::ANCHOR;
+use tlink_document::clinical::{ANCHOR, Placement, Property};
 use tlink_document::{Document, Entity};
 use tlink_pipeline::Recipe;
 use tlink_pipeline::recipe::{Corpus, Layer};
@@ -93,7 +93,9 @@ fn annotated(recipe: &Recipe, documents: &[Document]) -> Vec<String> {
     };
     let layers = documents.iter().flat_map(|document| &document.entities).map(layer);
     let links = documents.iter().flat_map(|document| &document.relations).filter_map(|link| family(&link.kind));
-    std::collections::BTreeSet::from_iter(layers.chain(links)).into_iter().map(String::from).collect()
+    let mut entities = documents.iter().flat_map(|document| &document.entities);
+    let today = entities.any(|entity| entity.properties.states(Placement::NAME)).then_some(Corpus::ANCHORS);
+    std::collections::BTreeSet::from_iter(layers.chain(links).chain(today)).into_iter().map(String::from).collect()
 }
 
 fn map(corpus: &Corpus, document: &mut Document) {

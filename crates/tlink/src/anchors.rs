@@ -38,8 +38,10 @@ fn examples(annotated: &Document) -> Vec<AnchorExample> {
     let rules = Rules::new(&analysis, &note);
     let questions = Questions::new(&rules);
     let example = |question: &tlink_time::anchors::Question| {
-        let truth =
-            questions.truth(question, &annotated)?.into_iter().map(|own| own.map(|how| how.map(|how| how as usize)));
+        let truth = questions
+            .truth(question, &annotated)?
+            .into_iter()
+            .map(|own| own.map(|ways| ways.into_iter().map(|how| how as usize).collect()));
         Some(AnchorExample {
             shared: question.features.clone(),
             choices: question.choices.iter().map(|choice| choice.features.clone()).zip(truth).collect(),

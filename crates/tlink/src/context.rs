@@ -89,8 +89,9 @@ fn read_sentence(analysis: &Analysis, event: &Entity, first: usize, sentence: Ra
     let unit = |word: usize| &analysis.units[analysis.unit_of(word)];
     let before = || (sentence.start..first).rev().take(REACH);
     let clause = || {
-        before()
-            .take_while(|&word| !unit(word).has(Class::WHO | Class::END) && !roles(word).contains(Role::PRESENTATION))
+        before().take_while(|&word| {
+            !unit(word).has(Class::WHO | Class::END | Class::SUBJECT) && !roles(word).contains(Role::PRESENTATION)
+        })
     };
     let is_today = event.anchors.iter().flatten().any(|anchor| anchor.to.is_none() && anchor.how == Placement::GoingOn);
     let has_verb = sentence.clone().any(|word| unit(word).has(Class::VERB));
@@ -107,6 +108,7 @@ fn read_sentence(analysis: &Analysis, event: &Entity, first: usize, sentence: Ra
     // "A 3-week history of cough" has a time of its own.
     let is_history = |word: usize| {
         roles(word).contains(Role::HISTORY)
+            && analysis.words[word + 1].folded != "to"
             && !matches!(
                 analysis.tokens[(analysis.words[word].token as usize).saturating_sub(1)].sense,
                 Sense::Unit(..)
@@ -118,7 +120,7 @@ fn read_sentence(analysis: &Analysis, event: &Entity, first: usize, sentence: Ra
         (Flag::Listed, is_listed),
         (Flag::Current, is_today && says_so && !is_listed),
         (Flag::Correction, is_correction),
-        (Flag::Background, clause().any(is_history)),
+        (Flag::Background, clause().any(is_history) && !roles(first).contains(Role::PRESENTATION)),
         (Flag::Opening, sentence.clone().any(|word| roles(word).contains(Role::PRESENTATION))),
     ]
 }

@@ -167,7 +167,7 @@ impl Trial<'_> {
         // Its lock file expects our crates on crates.io. The others' versions stay as they are.
         self.cargo("point the lock file at the packages", Path::new(&tlink), &["update", "--workspace"]);
         let whole = self.cargo_install(CRATES, &["--path", &tlink]);
-        let bare = self.cargo_install(BARE, &["--path", &tlink, "--no-default-features"]);
+        let bare = self.cargo_install(BARE, &["--path", &tlink, "--no-default-features", "--features=cli"]);
 
         let reader = self.folder.join("packages").join(stem(workspace.find("anafora-reader")?));
         let project = self.folder.join("project");

@@ -37,7 +37,7 @@ pub struct Rebuild {
     /// The number of teachers, whose seeds are 1 to N. With 0 the student learns alone
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=100))]
     teachers: u64,
-    /// How many words of unlabelled VAERS narratives they label, beside the notes. There are 1.9 million
+    /// How many words of unlabelled VAERS narratives they label, beside the notes. A fetch brings about 500,000
     #[arg(long, value_name = "N", default_value_t = 150_000)]
     words: usize,
     /// Change a value in the student's recipe, xtask/english.toml. Repeat it for several

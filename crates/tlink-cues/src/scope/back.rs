@@ -15,7 +15,9 @@ impl Scopes<'_> {
         let (segment, unit) = (self.segment, self.segment.units[at]);
         let lead_up = self.lead_up(clause, at);
         let subject = &segment.units[segment.before(clause, lead_up.start)];
-        let is_passive = segment.any(lead_up, Class::AUXILIARY) && subject.last().is_some_and(|last| last.is_content());
+        let auxiliary = segment.units[lead_up].iter().rfind(|unit| unit.has(Class::AUXILIARY));
+        let is_passive = auxiliary.is_some_and(|last| !["has", "have", "had"].iter().any(|word| last.is(word)))
+            && subject.last().is_some_and(|last| last.is_content());
         let is_two_way = unit.cues.iter().any(|cue| cue.reach.is_forward());
         // A hyphen ties the cue to the word before it: "HER2-negative cancer".
         if subject.last().is_some_and(|last| !last.first.is_mark)

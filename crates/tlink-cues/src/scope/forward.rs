@@ -113,12 +113,13 @@ impl Scopes<'_> {
                 let head = units.iter().take(FARTHEST).take_while(|unit| !unit.has(Class::LINK));
                 let is_stated =
                     head.clone().any(|unit| unit.has(Class::AFFIRMER | Class::NUMBER) || unit.says(Effects::HEDGED));
-                let opens = units.first().is_some_and(|unit| unit.has(Class::DETERMINER | Class::LINK));
+                let opens = units.first().is_some_and(|unit| unit.has(Class::DETERMINER | Class::LINK))
+                    || matches!(units, [verb, next, ..] if verb.first.folded.ends_with("ing") && next.has(Class::DETERMINER));
                 !(is_stated || opens || (clause.joint == Joint::Comma && self.is_label(clause)))
             }
             _ => true,
         };
-        // "No pain on scopeing and running".
+        // "No pain on walking and running".
         if clause.joint != Joint::And
             || (reach == Reach::Clause && !scope.barriers.contains(Class::PURPOSE))
             || units.first().is_some_and(|unit| !unit.cues.is_empty())
@@ -154,9 +155,14 @@ impl Scopes<'_> {
     fn came_to_pass(&self, clause: usize, from: usize, cue: Cue) -> bool {
         let segment = self.segment;
         let is_told = |pair: &[Unit]| pair[0].has(Class::WHO) && pair[1].has(Class::PAST);
+        // "The planned operation was performed".
+        let is_done =
+            |pair: &[Unit]| pair[0].has(Class::PAST) && pair[0].has(Class::AUXILIARY) && pair[1].has(Class::DONE);
+        let is_adjective = from >= 2 && segment.units[from - 2].has(Class::DETERMINER);
+        let pairs = || segment.units[from..].windows(2).take(NEAR);
         cue.effects == Effects::FUTURE
-            && segment.any(segment.before(clause, from), Class::PAST)
-            && segment.units[from..].windows(2).take(NEAR).any(is_told)
+            && (segment.any(segment.before(clause, from), Class::PAST) && pairs().any(is_told)
+                || is_adjective && pairs().any(is_done))
     }
 
     /// What follows "no fever but" is real.

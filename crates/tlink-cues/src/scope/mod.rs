@@ -39,6 +39,11 @@ impl Scopes<'_> {
                 if self.counts_none(index, at) {
                     self.forward(index, at + 1, Cue { effects: Effects::NEGATED, reach: Reach::Phrase });
                 }
+                if unit.is("0") && self.is_answer(index, at) {
+                    self.label(index - 1, Effects::NEGATED);
+                } else if self.tallies_none(index, at) {
+                    self.last_name(segment.before(index, at - usize::from(unit.is("0"))), Effects::NEGATED);
+                }
                 let is_reversed = unit.has(Class::EXCLUDE | Class::LAPSE) && self.reverse(index, at);
                 if !unit.cues.is_empty() && !is_reversed {
                     self.cue(index, at);
@@ -68,6 +73,14 @@ impl Scopes<'_> {
                 .segment
                 .after(clause, at)
                 .is_some_and(|next| next.is_content() && next.first.is_spaced() && next.first.text.len() > 3)
+    }
+
+    /// "Emesis x0" and "falls = 0", unlike "x 0.5".
+    fn tallies_none(&self, clause: usize, at: usize) -> bool {
+        let units = &self.segment.units;
+        let last = self.segment.before(clause, at).last().map(|last| units[last]);
+        let is_tally = units[at].is("x0") || units[at].is("0") && last.is_some_and(|last| last.is("x") || last.is("="));
+        is_tally && self.segment.after(clause, at).is_none_or(|next| next.has(Class::LINK))
     }
 
     fn cue(&mut self, clause: usize, at: usize) {

@@ -15,7 +15,8 @@ impl Scopes<'_> {
             // In "no fever ruled out sepsis" the negation has its own object.
             let is_passive = before.last().is_some_and(|last| last.is("be"));
             let verbal = nearby().find(denies).filter(|denial| {
-                !denial.is("no") && !denial.is("without") || before.last().is_some_and(|last| last.is("to"))
+                !denial.is("no") && !denial.is("without")
+                    || before.last().into_iter().chain([&unit]).any(|own| own.first.folded == "to")
             });
             (Effects::HEDGED, verbal.or(before.last().filter(|_| is_passive)))
         } else {

@@ -32,6 +32,7 @@ pub(super) fn rows(text: &str, path: &Path) -> Result<Vec<(String, String, Optio
     let text = String::from_iter(text.lines().flat_map(|line| [if line.starts_with("# ") { "" } else { line }, "\n"]));
     let merit = |cells: &[String]| header(cells).map(|columns| columns.width > 1);
     let mut table = Table::new(Box::new(Cursor::new(text.into_bytes())), path, Default::default(), None, merit)?;
+    table.is_typed = true;
     let heading = table.header().map(cells);
     let columns = heading.as_deref().and_then(header).unwrap_or_else(|| {
         let preview = Vec::from_iter(table.preview().map(|row| cells(&row)));

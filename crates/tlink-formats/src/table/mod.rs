@@ -32,6 +32,8 @@ pub struct Table {
     dialect: Dialect,
     /// Whether the user has named the quoting, which is then not doubted.
     is_quoting_given: bool,
+    /// Whether a person wrote it, so that it is to be mended, and not read by another flag.
+    pub is_typed: bool,
     /// Whether a backslash has stood before a quote.
     has_escapes: bool,
     header: Option<Row>,
@@ -77,6 +79,7 @@ impl Table {
             path: path.into(),
             encoding,
             dialect: Dialect { separator: None, quoting: quoting.unwrap_or_default(), ends_at_return: false },
+            is_typed: false,
             is_quoting_given: quoting.is_some(),
             has_escapes: false,
             header: None,
@@ -196,6 +199,7 @@ impl Table {
     /// The flag that is likeliest to read the table.
     fn advice(&self) -> &'static str {
         match self.dialect.quoting {
+            _ if self.is_typed => "put quotes round a cell that holds one, and write that one twice",
             Quoting::Csv if self.has_escapes => "if its quotes are written \\\", give --quoting backslash",
             Quoting::Backslash => "if its backslashes or its quotes are part of the text, give --quoting csv or none",
             Quoting::None => "if its cells are in quotes, give --quoting csv",

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tlink_document::{Document, Entity, Relation, Span};
-use tlink_page::{TIMELINE_TEXT_LIMIT, timeline_html};
+use tlink_page::timeline_html;
 
 use crate::notes::{HOSTILE, admission, note, of, review};
 
@@ -102,7 +102,7 @@ fn an_event_with_broken_offsets_or_links_is_kept() {
 
 #[test]
 fn too_much_is_refused() {
-    let long = Document::new("n", "a".repeat(TIMELINE_TEXT_LIMIT + 1));
+    let long = Document::new("n", "a".repeat(25_000_001));
     assert!(timeline_html(&[long]).unwrap_err().to_string().contains("at most 25000000 bytes of text"));
     let many = vec![Document::default(); 20_001];
     assert!(timeline_html(&many).unwrap_err().to_string().contains("at most 20000 notes"));

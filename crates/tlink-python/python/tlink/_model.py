@@ -78,7 +78,7 @@ class Model:
         return (decode(line) for line in _notes.extract(stream, rows, named, skip_bad))
 
     def predict(self, document: Annotated) -> Document:
-        """A copy of the document with the model's links between its entities, in place of any that it had."""
+        """A copy of the document with the model's links between its entities, in place of any with its labels."""
         if self._settings.no_model:
             raise ValueError("predict needs a model, and this was loaded with no_model")
         return decode(self._engine.predict(encode(document), self._threads))

@@ -18,8 +18,9 @@ static CHOICE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{BOX}|{WORD}
 static COLUMN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)(?:[ ]*\t[ \t]*|  +| *\| *| ?\.{3,} ?)(?i-u:yes|no|y|n)(?:[ |]*\r?$|\t|  )"));
 static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?im)(?-u:\b)(yes|no)[ \t|]+(yes|no)[ \t|]*\r?$"));
-static SIGN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?:^|[ ,;:])[-+−–][A-Za-z]{2}|[A-Za-z]{2}[-+−–](?:[ ,;.]|\r?$)"));
+static SIGN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:^|[ ,;:])[-+−–][A-Za-z]{2}|[A-Za-z]{2}[-+−–](?:[ ,;.]|\r?$)|[A-Za-z]{2} (?:-|\++)(?:[,;]|\r?$)")
+});
 
 /// "Stroke: [ ] Yes [x] No". The answer goes after its label, even where the boxes come first in their line.
 pub(super) fn boxes(text: &str) -> Vec<Edit> {
@@ -125,7 +126,11 @@ pub(super) fn signs(text: &str) -> Vec<Edit> {
         }));
         let is_bullet = |&(byte, sign, _): &(usize, char, bool)| sign != '+' && line[..byte].trim().is_empty();
         let has_plus = signs.iter().any(|sign| sign.1 == '+');
+        // "ST- segment" and "Wolff– Parkinson" are hyphens with a stray space.
+        let is_hyphen =
+            |&(byte, sign, leads): &(usize, char, bool)| !leads && line[byte + sign.len_utf8()..].starts_with(' ');
         let is_listed = signs.len() > 1
+            && (has_plus || !signs.iter().all(is_hyphen))
             && (has_plus || signs.iter().filter(|sign| !is_bullet(sign)).count() > 1 || line.contains(','));
         for &(byte, sign, leads) in signs.iter().filter(|_| is_listed) {
             let answer = if sign == '+' { "(+)" } else { "(-)" };

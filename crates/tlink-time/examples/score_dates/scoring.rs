@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::Path;
 
 use tlink_document::{Document, Entity, Relation, Span};
-use tlink_text::{sentences, tokenize};
+use tlink_syntax::{Analysis, Lexicon, Source};
 use tlink_time::dates::{Range, date_events};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -86,10 +86,9 @@ pub fn propagated(document: &Document) -> Answers {
 }
 
 pub fn nearest(document: &Document) -> Answers {
-    let tokens = tokenize(&document.text);
-    let starts: Vec<usize> =
-        sentences(&document.text, &tokens).iter().map(|span| tokens[span.begin].span.begin).collect();
-    let sentence = |span: Span| starts.partition_point(|&start| start <= span.begin);
+    let source = Source::new(&document.text);
+    let analysis = Analysis::new(&source, Lexicon::english());
+    let sentence = |span: Span| analysis.sentence_of(analysis.words_in(span).start);
     let (events, others): (Vec<_>, Vec<_>) = document.entities.iter().partition(|entity| entity.kind == "EVENT");
     let dates: Vec<(Span, Range)> =
         others.iter().filter_map(|time| Some((time.extent()?, range_of(time, document)?))).collect();

@@ -42,12 +42,18 @@ impl<'a> Phrases<'a> {
         let mut phrases = Self { items, boundaries: Vec::new() };
         phrases.boundaries = (0..items.len()).map(|at| phrases.find_boundary(at)).collect();
         // Brackets with no time in them are an aside, which a date passes over: "osimertinib (80 mg) in April".
-        for open in (0..items.len()).filter(|&open| items[open].text == "(") {
-            let close =
-                phrases.after(open).take_while(|&at| !items[at].is(Role::ASPECT)).find(|&at| items[at].text == ")");
+        for open in (0..items.len()).filter(|&open| matches!(items[open].text, "(" | "[")) {
+            let close = phrases
+                .after(open)
+                .take_while(|&at| !items[at].is(Role::ASPECT))
+                .find(|&at| matches!(items[at].text, ")" | "]"));
             if let Some(close) = close.filter(|&close| {
                 items[open..close].iter().all(|item| {
-                    item.time.is_none() || item.lead.contains(Role::DOSE) || item.text == "once" || item.text == "twice"
+                    item.time.is_none()
+                        || item.lead.contains(Role::DOSE)
+                        || items[open..close].iter().any(|own| own.is(Role::DOSE)) && !item.is_date
+                        || item.text == "once"
+                        || item.text == "twice"
                 })
             }) {
                 phrases.boundaries[open..=close].fill(None);
@@ -88,7 +94,11 @@ impl<'a> Phrases<'a> {
                 None
             }
             Some(Joint::Colon) => Some(Boundary::Pause),
-            _ if matches!(item.text, "(" | ")" | "[" | "]" | "which" | "but") => Some(Boundary::Pause),
+            _ if matches!(item.text, "(" | ")" | "[" | "]" | "which" | "but")
+                || item.text == "that" && self.is(at + 1, Role::ASPECT) =>
+            {
+                Some(Boundary::Pause)
+            }
             Some(_) => Some(Boundary::Break),
             None if item.is(Role::BREAK) || item.has(Class::WHO) => Some(Boundary::Break),
             None => (item.is(Role::SINCE | Role::UNTIL | Role::BEFORE | Role::AFTER) && !before_time())
@@ -211,8 +221,14 @@ impl<'a> Phrases<'a> {
         // In "stopped aspirin and warfarin started", the first noun has a verb already.
         let is_taken = (at..verb).any(|word| self.boundary(word).is_some())
             && self.any(&(self.phrase(at).start..at + 1), Item::is_verbal);
-        (self.is(verb, Role::ASPECT) && !is_taken && object.is_none_or(|object| object.events.is_empty()))
-            .then_some(verb)
+        let is_setting = |object: &Item| {
+            object.is(Role::ADMISSION | Role::DISCHARGE | Role::VISIT)
+                || self.is(verb, Role::STOP) && self.is(verb + 1, Role::ON)
+        };
+        (self.is(verb, Role::ASPECT)
+            && !is_taken
+            && object.is_none_or(|object| object.events.is_empty() || is_setting(object)))
+        .then_some(verb)
     }
 
     /// "Started her on oral warfarin and aspirin", "diagnosed with asthma", "onset of pain".

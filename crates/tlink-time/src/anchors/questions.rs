@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use tlink_document::clinical::{ANCHOR, Anchor, Kind, Placement, Property, Standing};
 use tlink_document::{Document, Span};
-use tlink_syntax::{Class, Role};
+use tlink_syntax::{Class, Role, Tense};
 
-use super::{Rules, Verdict};
+use super::{CARRIED, Rules, Verdict};
 use crate::calendar::{Value, days_between};
 
 /// How many times before and after an event it chooses among.
@@ -130,10 +130,20 @@ impl<'a> Questions<'a> {
     fn ask(&self, event: usize, words: Range<usize>) -> Question {
         let next = self.times.partition_point(|(own, _)| own.start < words.start);
         let sentence = self.rules.analysis.sentence_words(words.start);
-        // A length speaks only of its own sentence.
+        // A length speaks only of its own sentence, and not at all as a distance: "in two days", "two days after".
         let is_near = |&at: &usize| {
-            !matches!(self.rules.values[self.times[at].1], Some(Value::Length(_)))
-                || sentence.contains(&self.times[at].0.start)
+            let (own, time) = &self.times[at];
+            let has = |word: usize, role| {
+                self.rules
+                    .analysis
+                    .words
+                    .get(word)
+                    .is_some_and(|word| self.rules.analysis.tokens[word.token as usize].has(role))
+            };
+            !matches!(self.rules.values[*time], Some(Value::Length(_)))
+                || sentence.contains(&own.start)
+                    && !has(own.end, Role::OFFSET)
+                    && !has(own.start.wrapping_sub(1), Role::EVERY)
         };
         let before = (0..next).rev().take(3 * BEFORE).filter(is_near).take(BEFORE).zip(1..);
         let after = (next..self.times.len()).take(3 * AFTER).filter(is_near).take(AFTER).zip(BEFORE + 1..);
@@ -271,11 +281,12 @@ impl<'a> Questions<'a> {
         Choice { target, features: features.0 }
     }
 
-    /// For each choice, `None` if an annotator ruled it out, and otherwise how the event stands to it, if they said.
+    /// For each choice, `None` if an annotator ruled it out, and otherwise the ways in which the event may stand to it.
+    /// A label that is no placement only says that the time dates the event.
     ///
     /// `annotated` has this note's events in the same places, and its own times. The result is `None` if the right
     /// answer is unknown, or is not among the choices.
-    pub fn truth(&self, question: &Question, annotated: &Document) -> Option<Vec<Option<Option<Placement>>>> {
+    pub fn truth(&self, question: &Question, annotated: &Document) -> Option<Vec<Option<Vec<Placement>>>> {
         let (event, entities) = (&annotated.entities[question.event], &self.rules.document.entities);
         let links = annotated.relations.iter().filter(|link| link.kind == ANCHOR && link.source == event.id);
         let span = |id: &str| annotated.entities.iter().find(|own| own.id == id).and_then(|own| own.extent());
@@ -296,7 +307,11 @@ impl<'a> Questions<'a> {
         }
         let is_same = |a: Target, b: Target| a == b || self.value(a).is_some() && self.value(a) == self.value(b);
         let judge = |choice: &Choice| {
-            wanted.iter().find(|own| own.0.is_some_and(|own| is_same(own, choice.target))).map(|own| own.1)
+            wanted.iter().find(|own| own.0.is_some_and(|own| is_same(own, choice.target))).map(|own| match own {
+                (_, Some(how)) => vec![*how],
+                (Some(Target::Nothing), _) => Placement::ALL.into(),
+                _ => vec![Placement::At, Placement::Starts, Placement::Ends, Placement::GoingOn],
+            })
         };
         Some(Vec::from_iter(question.choices.iter().map(judge))).filter(|all| all.iter().any(Option::is_some))
     }
@@ -322,36 +337,55 @@ impl<'a> Questions<'a> {
             let fits = |how: &Placement| {
                 if is_length { matches!(how, Placement::Starts | Placement::Lasts) } else { *how != Placement::Lasts }
             };
-            let likeliest =
-                Placement::ALL.iter().zip(placements).filter(|own| fits(own.0)).max_by(|a, b| a.1.total_cmp(b.1));
+            // The ways that give a date share their probability, so they count together against those that only bound it.
+            let bounds = |how: &Placement| matches!(how, Placement::Before | Placement::Begun | Placement::After);
+            let ways = || Placement::ALL.iter().zip(placements).filter(|own| fits(own.0));
+            let is_bound = ways().map(|(how, share)| if bounds(how) { *share } else { -share }).sum::<f32>() > 0.0;
+            let likeliest = ways().filter(|own| bounds(own.0) == is_bound).max_by(|a, b| a.1.total_cmp(b.1));
             let agreed = ruled.iter().find(|own| is_same(own.to.map_or(Target::Note, Target::Time), target));
             let how = self.settle(event, likeliest.map_or(Placement::At, |own| *own.0), is_length, agreed);
-            let sentence = |entity: usize| {
-                self.rules.document.entities[entity]
-                    .spans
-                    .first()
-                    .and_then(|&span| self.rules.analysis.tokens.get(self.rules.analysis.tokens_in(span).start))
-                    .map(|token| token.sentence)
-            };
+            let sentence = |entity: usize| self.rules.analysis.sentence_of(self.first_word(entity));
             let is_covered = verdicts.iter().any(|own| {
                 own.how != Placement::Lasts
                     && (to.is_some() || own.how == Placement::Ends || own.to.is_none())
                     && !(is_length && own.until.is_none() && how == Placement::Lasts)
             });
             let score = calibrated(mass(target), rivals(target));
-            if score >= least && !is_covered && !agreed.is_some_and(|own| own.is_plain) {
-                let (story, until) =
-                    (to.is_some_and(|time| sentence(time) != sentence(event)), agreed.and_then(|own| own.until));
-                verdicts.push(Verdict { story, until, ..Verdict::new(how, to, score) });
+            let story = to.is_some_and(|time| sentence(time) != sentence(event));
+            // A course is seldom over on the day on which the story last gave a date.
+            let is_rash = story && how == Placement::Ends && agreed.is_none();
+            if score >= least && !is_covered && !is_rash && !agreed.is_some_and(|own| own.is_plain) {
+                verdicts.push(Verdict {
+                    story,
+                    until: agreed.and_then(|own| own.until),
+                    ..Verdict::new(how, to, score)
+                });
             }
         }
+        if verdicts.iter().all(|own| own.how == Placement::Lasts) {
+            // Where the model has no answer, a present tense or a date that labels the line still holds.
+            let holds =
+                |own: &&Verdict| own.to.is_none() && own.how == Placement::GoingOn || own.story && own.score >= CARRIED;
+            verdicts.extend(ruled.iter().filter(holds));
+        }
         self.rules.publish(event, verdicts.into_iter())
+    }
+
+    fn first_word(&self, entity: usize) -> usize {
+        self.rules.analysis.words_in(self.rules.document.entities[entity].spans[0]).start
     }
 
     /// A start or an end needs a verb that says so, since a wrong one does more harm than a mere sighting.
     fn settle(&self, event: usize, guess: Placement, is_length: bool, agreed: Option<&Verdict>) -> Placement {
         let (verb, kind) = (self.rules.governors[event][0], self.rules.document.entities[event].properties.typed());
         match (guess, agreed.map(|own| own.how)) {
+            (_, Some(how)) if is_length => how,
+            _ if is_length
+                && self.rules.analysis.tense_at(self.first_word(event)) == Some(Tense::Past)
+                && !self.rules.governors[event][1].intersects(Role::WITH | Role::HISTORY) =>
+            {
+                Placement::Lasts
+            }
             _ if is_length => guess,
             (
                 _,
@@ -368,8 +402,11 @@ impl<'a> Questions<'a> {
             (Placement::Ends, _) => Placement::GoingOn,
             (Placement::Before, _) => Placement::Begun,
             (Placement::At, _)
-                if kind == Some(Kind::Problem)
-                    && self.rules.governors[event][1].intersects(Role::FINDING | Role::WITH | Role::FOR) =>
+                if kind != Some(Kind::Test)
+                    && kind != Some(Kind::Procedure)
+                    && agreed.is_some_and(|own| own.how == Placement::GoingOn && !own.story)
+                    || kind == Some(Kind::Problem)
+                        && self.rules.governors[event][1].intersects(Role::FINDING | Role::WITH | Role::FOR) =>
             {
                 Placement::GoingOn
             }
@@ -382,5 +419,5 @@ impl<'a> Questions<'a> {
 /// without a time, so doubt between a time and none counts for less than doubt between two.
 fn calibrated(own: f32, rivals: f32) -> f32 {
     let nothing = (1.0 - own - rivals).max(0.0);
-    (0.97 * own / (own + rivals + 0.5 * nothing)).min(0.97)
+    (0.97 * own / (own + rivals + 0.15 * nothing)).min(0.97)
 }

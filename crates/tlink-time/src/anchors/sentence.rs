@@ -21,6 +21,8 @@ pub(super) struct Item<'a> {
     /// The events that start here or inside it, as places among the entities.
     pub events: Vec<usize>,
     pub time: Option<usize>,
+    /// Whether that time is a date of the calendar.
+    pub is_date: bool,
     /// For a time, the roles of its first word, and `RECENT` and `DOSE` if any word has them.
     pub lead: Role,
     /// Whether a de-identifier has hidden it.
@@ -88,13 +90,16 @@ pub(super) fn for_each<'a>(analysis: &Analysis<'a>, document: &Document, mut rea
             text: analysis.words[word].folded,
             word,
             roles: if is_whole { token(word).roles } else { Role::empty() },
-            class: if opens_unit { unit.class } else { Class::NONE },
+            class: if opens_unit { unit.class } else { unit.class & Class::DONE },
             plans: opens_unit && unit.cues.iter().any(plans),
             joint: Joint::at(&analysis.units, place).filter(|_| opens_unit),
             tense,
             section: analysis.section_at(word),
             events,
             time,
+            is_date: time
+                .and_then(|time| document.entities[time].value())
+                .is_some_and(|value| value.starts_with(|c: char| c.is_ascii_digit())),
             lead: if time.is_some() { lead } else { Role::empty() },
             is_masked: time.is_none() && token(word).sense == Sense::Masked,
         });

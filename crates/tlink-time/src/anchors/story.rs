@@ -46,10 +46,18 @@ impl Story {
         let has_date = items.iter().any(|item| rules.is_date(item));
         for (at, item) in items.iter().enumerate() {
             depth = (depth + usize::from(item.text == "(")).saturating_sub(usize::from(item.text == ")"));
+            // "She had had measles" looks back too.
             is_background = item.is(Role::HISTORY)
+                || item.text == "had"
+                    && items
+                        .get(at + 1)
+                        .is_some_and(|next| next.has(Class::PAST | Class::PARTICIPLE) || next.text == "been")
                 || is_background
                     && !item.has(Class::SUBJECT | Class::WHO)
-                    && (!item.has(Class::PAST) || item.has(Class::AUXILIARY) || item.text == "included");
+                    && (!item.has(Class::PAST)
+                        || at > 0 && items[at - 1].has(Class::AUXILIARY)
+                        || item.has(Class::AUXILIARY)
+                        || item.text == "included");
             match item.time.filter(|_| depth == 0 && !is_background) {
                 Some(time) if rules.is_date(item) => {
                     (self.0, is_own) = (Scene::set(phrases, rules, at, time, paragraph), true)
@@ -100,7 +108,7 @@ impl Scene {
         let opens_line =
             items[..at].iter().all(|item| item.has(Class::MARK)) && analysis.words[items[0].word].breaks > 0;
         let is_alone = items[at + 1..].iter().all(|item| item.has(Class::MARK) || item.time.is_some());
-        let is_label = opens_line && (is_alone || phrases.reads(at + 1, ":") || phrases.reads(at + 1, "-"));
+        let is_label = opens_line && (is_alone || [":", "-", "]", "|"].iter().any(|mark| phrases.reads(at + 1, mark)));
         let is_narrow = match rules.values[time]? {
             Value::Date(range) => range.width().is_some_and(|days| days <= WIDEST),
             _ => true,

@@ -140,6 +140,13 @@ fn runs_to_present(phrases: &Phrases, at: usize) -> bool {
 impl Reader<'_, '_> {
     fn read_date(&mut self, at: usize, time: usize) {
         let (phrases, part) = (self.phrases, part(self.phrases, self.rules, at));
+        // In "an aneurysm was seen on the scan of 3 May" the date is the scan's.
+        let is_seen = |event: usize| {
+            phrases
+                .after(event)
+                .take(4)
+                .any(|word| word < at && (phrases.is(word, Role::FINDING) || phrases.items[word].has(Class::SEEN)))
+        };
         let is_now = self.rules.document.entities[time].value() == Some("PRESENT_REF");
         for target in self.targets(at, part != Part::At) {
             let (item, aspect) = (&phrases.items[target.at], target.aspect.map(|verb| verb.0));
@@ -180,7 +187,13 @@ impl Reader<'_, '_> {
                 (Part::Until, _) | (Part::At | Part::Since, Some(Aspect::Stops)) => (Placement::Ends, CUED),
                 (Part::Since, _) | (Part::At, Some(Aspect::Starts)) => (Placement::Starts, CUED),
                 (Part::At, Some(Aspect::GoesOn)) | (Part::After, Some(Aspect::Stops)) => (Placement::GoingOn, CUED),
-                (Part::At, None) if is_now || is_reason || lasts || governed(Role::ON | Role::WITH | Role::FINDING) => {
+                (Part::At, None)
+                    if is_now
+                        || is_reason
+                        || lasts
+                        || is_seen(target.at)
+                        || governed(Role::ON | Role::WITH | Role::FINDING) =>
+                {
                     (Placement::GoingOn, ADJACENT)
                 }
                 (Part::At, None) => (Placement::At, ADJACENT),
@@ -247,6 +260,7 @@ impl Reader<'_, '_> {
         };
         let is_bare = !phrases.any(&phrase, |item| {
             !is_glue(item)
+                && item.text != "will"
                 && !item.is(Role::ASPECT | Role::DOSE)
                 && !item.has(Class::AUXILIARY | Class::FILLER | Class::DONE | Class::NUMBER)
         });
@@ -296,10 +310,10 @@ impl Reader<'_, '_> {
             let first = nouns.next()?;
             Some(nouns.rfind(|&at| !phrases.governor(at).is_some_and(|word| word.is(Role::FOR))).unwrap_or(first))
         };
-        // Past "and held on 3 May", or a dose between commas.
+        // Past "and held on 3 May", or a dose or an aside between commas.
         let first = &phrases.items[previous.start];
         let is_bare = has_verb && has_date && (first.is(Role::ASPECT) || first.has(Class::AUXILIARY))
-            || !has_date && first.has(Class::NUMBER);
+            || !has_date && (first.has(Class::NUMBER) || boundary == Boundary::Pause && !first.has(Class::SUBJECT));
         noun(previous.clone()).or_else(|| noun(phrases.previous(&previous).filter(|_| is_bare)?.1))
     }
 

@@ -85,34 +85,48 @@ fn is_background(graph: &Graph, event: &Dated) -> bool {
 }
 
 /// The story's clock stands still between its times, so an event with none of its own follows the one told before it.
+/// Only a date, a count backwards or a history puts an event ahead of what was told earlier.
 fn number_steps(graph: &Graph, events: &mut [Dated], ranks: &[usize]) {
+    const HISTORY: i64 = i64::MIN / 4;
     let mut told = Vec::from_iter((0..events.len()).filter(|&at| events[at].standing == Standing::Happened));
     told.sort_by_key(|&at| ranks[events[at].entity]);
-    let day = |event: &Dated| {
-        event
-            .when()?
-            .days()
-            .map(|(first, last)| days_between(jiff::civil::Date::ZERO, first) + days_between(first, last) / 2)
-    };
-    let start =
-        told.iter().find_map(|&at| day(&events[at]).filter(|_| !is_background(graph, &events[at]))).unwrap_or(0);
-    let (mut clock, mut zero, mut keys) = (start, (Origin::Presentation, start), Vec::new());
+    let number = |day| days_between(jiff::civil::Date::ZERO, day);
+    let days = |event: &Dated| event.when()?.days().map(|(first, last)| (number(first), number(last)));
+    let start = told
+        .iter()
+        .find_map(|&at| days(&events[at]).filter(|_| !is_background(graph, &events[at])))
+        .map_or(0, |own| own.0);
+    let (mut clock, mut zero, mut keys) = (start, (Origin::Presentation, start), Vec::<(i64, usize, usize)>::new());
+    let mut last = (None, start);
     for &at in &told {
-        let event = &events[at];
-        let offset = event.offset.and_then(|own| Some((own.origin, i64::midpoint(own.earliest, own.latest?))));
-        let own = day(event).or(offset.map(|(origin, days)| {
-            // A new landmark lies where the story is.
-            zero = if origin == zero.0 || days < 0 || origin == Origin::Birth { zero } else { (origin, clock) };
-            if origin == Origin::Birth { i64::MIN / 2 + days } else { zero.1 + days }
-        }));
+        let (event, entity) = (&events[at], &graph.document.entities[events[at].entity]);
         let is_background = is_background(graph, event);
-        clock = own.filter(|_| !is_background).map_or(clock, |own| own.max(clock));
-        let sentence =
-            graph.document.entities[event.entity].context.as_ref().and_then(|own| own.fingerprint.rsplit('-').next());
-        keys.push((own.unwrap_or(if is_background { i64::MIN / 4 } else { clock }), keys.len(), sentence, at));
+        let counted =
+            event.offset.filter(|_| entity.is_flagged(Flag::Dated)).and_then(|Offset { origin, earliest, latest }| {
+                // A new landmark lies where the story is.
+                zero = if origin == zero.0 || earliest < 0 || origin == Origin::Birth { zero } else { (origin, clock) };
+                match latest? {
+                    _ if origin == Origin::Birth => {
+                        (is_background || entity.is_flagged(Flag::Opening)).then_some(HISTORY + earliest)
+                    }
+                    latest if latest < 0 => Some(zero.1 + i64::midpoint(earliest, latest)),
+                    _ => Some(clock.max(zero.1 + earliest)),
+                }
+            });
+        let own = days(event).map(|(first, last)| clock.clamp(first, last.max(first))).or(counted);
+        let sentence = entity.context.as_ref().and_then(|own| own.fingerprint.rsplit('-').next());
+        let is_flashback =
+            sentence.is_some() && sentence == last.0 && last.1 > HISTORY / 2 && !entity.is_flagged(Flag::Opening);
+        let key = own.unwrap_or(if is_background {
+            HISTORY
+        } else if is_flashback {
+            last.1
+        } else {
+            clock
+        });
+        (clock, last) = (if is_background { clock } else { clock.max(key) }, (sentence, key));
+        keys.push((key, keys.len(), at));
     }
     keys.sort_unstable();
-    for (step, together) in (1..).zip(keys.chunk_by(|a, b| a.0 == b.0 && a.2.is_some() && a.2 == b.2)) {
-        together.iter().for_each(|own| events[own.3].step = Some(step));
-    }
+    (1..).zip(keys).for_each(|(step, own)| events[own.2].step = Some(step));
 }

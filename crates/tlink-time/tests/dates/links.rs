@@ -64,17 +64,17 @@ fn doc_time_rel_counts_from_the_note() {
 
 #[test]
 fn evidence_leads_to_a_date_and_scores_multiply() {
-    let dated = event(&linked(APART, &[("B", "CONTAINS", "A", 0.5), ("May", "CONTAINS", "B", 0.8)]), "A");
+    let dated = event(&linked(APART, &[("B", "CONTAINS", "A", 0.75), ("May", "CONTAINS", "B", 0.8)]), "A");
     let steps =
         dated.start.evidence.iter().map(|step| (&*step.from, step.kind, step.to.as_deref(), step.link.as_deref()));
     let expected = [("A", StepKind::Within, Some("B"), Some("r0")), ("B", StepKind::Within, Some("May"), Some("r1"))];
     assert_eq!(steps.collect::<Vec<_>>(), expected);
-    assert_eq!(dated.start.score, (0.8 * 0.5) * (0.8 * 0.8));
+    assert_eq!(dated.start.score, (0.8 * 0.75) * (0.8 * 0.8));
 }
 
 #[test]
 fn a_bad_link_is_a_conflict_and_goes_no_further() {
-    let links = [("9 May", "CONTAINS", "A", 0.4), ("3 May", "CONTAINS", "A", 0.9), ("A", "CONTAINS", "B", 0.9)];
+    let links = [("9 May", "CONTAINS", "A", 0.7), ("3 May", "CONTAINS", "A", 0.9), ("A", "CONTAINS", "B", 0.9)];
     let document = linked(APART, &links);
     let (a, b) = (event(&document, "A"), event(&document, "B"));
     assert_eq!((a.start.range.to_string(), a.conflicts.len()), ("2024-05-03".into(), 1));

@@ -3,7 +3,7 @@
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 use tlink_document::{Document, Relation, Span};
-use tlink_time::dates::{Basis, Episodes, Range, date_events};
+use tlink_time::dates::{Basis, Range, date_events};
 
 use crate::markup::note;
 
@@ -62,18 +62,4 @@ fn bounds_are_ordered_scored_and_explained() {
         }
     }
     assert!(dated_events > 1000 && conflicts > 100);
-}
-
-#[test]
-fn episodes_ignore_order_and_how_the_work_is_shared() {
-    let mut rng = ChaCha8Rng::seed_from_u64(2);
-    for _ in 0..40 {
-        let mut documents: Vec<Document> = (0..12).map(|_| document(&mut rng, 40)).collect();
-        let [mut whole, mut left, mut right] = [(); 3].map(|()| Episodes::default());
-        documents.iter().for_each(|document| whole.add(document));
-        documents.shuffle(&mut rng);
-        documents.iter().for_each(|document| if rng.random() { left.add(document) } else { right.add(document) });
-        left.merge(right);
-        assert_eq!(whole.rows().collect::<Vec<_>>(), left.rows().collect::<Vec<_>>());
-    }
 }

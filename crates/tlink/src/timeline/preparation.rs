@@ -95,7 +95,7 @@ impl Extractor {
     fn prepare(&self, mut note: Document, for_table: bool) -> Result<Document> {
         if is_raw(&note) {
             // The model is most of the work, and with terms only their mentions can reach a table.
-            return self.extract_unless(note, self.has_terms() && for_table);
+            return Ok(self.extract_unless(note, self.has_terms() && for_table)?);
         }
         // These terms take the place of any with which it was extracted.
         note.entities.iter_mut().filter(|_| self.has_terms()).for_each(|entity| entity.properties.remove(CONCEPT));
