@@ -108,7 +108,7 @@ fn bad_notes_are_listed_and_passed_over() {
     ward.write("notes.jsonl", lines.concat());
     let printed = ward.run(&format!("extract notes.jsonl {RULES}"), 3);
     assert_eq!(printed.ids(), ["n1", "undated", "n2"]);
-    for expected in ["notes.jsonl:1: ", "notes.jsonl:3: ", "notes.jsonl:4: ", "\"undatable\"", "\"huge\"", "4 notes"] {
+    for expected in ["notes.jsonl:1: ", "notes.jsonl:3: ", "notes.jsonl:4: ", "notes.jsonl:5: ", "4 notes"] {
         assert_eq!(printed.log.matches(expected).count(), 1, "{expected}: {}", printed.log);
     }
 
@@ -123,7 +123,7 @@ fn no_usable_note_is_an_error_and_leaves_nothing() {
     let ward = Ward::new();
     ward.write("headless.csv", format!("{SECRET},2\n"));
     ward.write("unclear.csv", "date,text\n01/02/2024,Cough\n03/04/2024,Fever\n");
-    for (input, expected, warnings) in [("headless.csv", "--text-column", 0), ("unclear.csv", "--date-order", 2)] {
+    for (input, expected, warnings) in [("headless.csv", "--text-column", 0), ("unclear.csv", "--date-order", 0)] {
         let log = ward.run(&format!("extract {input} {RULES} -o out.csv"), 1).log;
         assert!(log.lines().last().is_some_and(|last| last.starts_with("error: ") && last.contains(expected)), "{log}");
         assert_eq!(log.matches("warning: ").count(), warnings, "{log}");

@@ -53,7 +53,7 @@ fn warnings_go_to_standard_error_unless_quiet() {
     (note["relations"][0]["target"], note["patient"]) = (json!("e9"), json!("p1"));
     let folder = holding("in.jsonl", note.to_string());
     let expected = "warning: in.jsonl:1: link r1 names the missing entity e9\n\
-        warning: brat cannot hold a note's patient (in \"n1\")\nwrote 1 document to b\n";
+        warning: brat cannot hold a note's patient (in document 1)\nwrote 1 document to b\n";
     assert_eq!(convert(&folder, "in.jsonl --to brat -o b", 0).1, expected);
     assert!(convert(&folder, "in.jsonl --to brat -o b -q", 1).1.contains("--force"));
     assert_eq!(convert(&folder, "in.jsonl --to brat -o b -q --force --threads 1", 0).1, "");
@@ -82,7 +82,8 @@ fn a_table_is_read_as_the_flags_say() {
     let folder = holding("t.csv", b"Nr;Tag;Wer;Art;Befund\n7;01.02.2024;p;a;\xd6dem\n8;01.02.2024;p;b;x\n");
     let flags = "--text-column Befund --id-column Nr --date-column Tag --patient-column Wer --where Art=a";
     let line = convert(&folder, &format!("t.csv --to jsonl -o - {flags} --date-order dmy --encoding latin1"), 0).0;
-    let expected = r#"{"id":"7","text":"Ödem","date":"2024-02-01","patient":"p","entities":[],"relations":[]}"#;
+    let expected =
+        r#"{"id":"7","text":"Ödem","date":"2024-02-01","date_order":"dmy","patient":"p","entities":[],"relations":[]}"#;
     assert_eq!(line.trim_end(), expected);
 }
 

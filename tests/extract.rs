@@ -14,13 +14,16 @@ fn entities(note: &Value) -> &[Value] {
 fn the_table_has_its_promised_columns_and_a_row_for_each_event() {
     let printed = Ward::new().pipe(line("n1", "p1", "2024-05-10", STORY), &format!("extract - {RULES} --to csv"), 0);
     let header = "patient,note,note_date,section,words,offset_begin,offset_end,doc_time_rel,polarity,modality,subject,\
-        start_earliest,start_latest,end_earliest,end_latest,basis,score,concept,standing,date,start_basis,end_basis,conflict";
+        start_earliest,start_latest,end_earliest,end_latest,basis,score,concept,standing,date,start_basis,end_basis,conflict,\
+        kind,dose,result,reason,reason_begin,reason_end,start_score,end_score,anchor,days_earliest,days_latest,step,name,\
+        fingerprint,flags";
     assert_eq!(printed.out.lines().next(), Some(header));
     let expected =
         ["Cough cough happened", "fever fever negated", "warfarin warfarin planned", "pyrexia fever other-person"];
     assert_eq!(printed.columns("words concept standing"), expected);
     let first = printed.columns("patient note note_date offset_begin offset_end start_earliest start_latest basis");
     assert_eq!(first[0], "p1 n1 2024-05-10 23 28 2024-03-03 2024-03-03 stated");
+    assert_eq!(printed.columns("reason")[..2], ["", "No"]);
     assert_eq!(printed.columns("polarity subject")[1..], ["NEG PATIENT", "POS PATIENT", "POS OTHER"]);
 }
 
@@ -198,8 +201,8 @@ fn predict_fills_in_only_what_the_entities_lack() {
 }
 
 #[test]
-fn a_tables_flags_are_not_passed_over_in_silence_for_json() {
-    let arguments = "extract - --no-model --terms terms.csv --date-column written";
-    let log = Ward::new().pipe(line("n", "p", "2024-05-10", STORY), arguments, 0).log;
-    assert!(log.contains("apply only to tables"), "{log}");
+fn a_columns_flag_names_a_key_of_json() {
+    let note = json!({"text": "Cough.", "written": "2024-05-10"}).to_string();
+    let printed = Ward::new().pipe(note, &format!("extract - {RULES} --date-column written --to csv"), 0);
+    assert_eq!(printed.columns("note_date"), ["2024-05-10"]);
 }

@@ -6,8 +6,10 @@ mod cases;
 mod check;
 mod compatibility;
 mod convert;
+mod episodes;
 mod evaluate;
 mod evaluate_peers;
+mod exports;
 mod extract;
 #[cfg(unix)]
 mod manual;

@@ -80,7 +80,7 @@ fn a_note_past_the_limit_is_passed_over() {
     let crowded = json!({"id": "crowded", "text": "x".repeat(3300), "entities": entities});
     desk.write_notes("mixed.jsonl", &[crowded, notes().remove(0)]);
     let (out, log) = desk.run("predict mixed.jsonl -m model --to jsonl -o -", 3);
-    assert!(log.contains("\"crowded\"") && log.contains("passed over"), "{log}");
+    assert!(log.contains("mixed.jsonl:1: ") && log.contains("passed over"), "{log}");
     assert_eq!(serde_json::from_str::<Value>(&out).unwrap()["id"], "n00");
 }
 

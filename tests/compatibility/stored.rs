@@ -1,12 +1,14 @@
 //! Files that tlink once wrote, with a folder for each version of the model's format. They must open and give the
 //! stored results. A refresh makes those that are missing, and never replaces one.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use serde_json::{Deserializer, Value};
+use serde_json::{Deserializer, Value, json};
 use tempfile::TempDir;
-use tlink::{Document, Model, Recipe, Training};
+use tlink::train::{Corpus, Job};
+use tlink::{Document, Extractor, Model, Recipe, Training};
 use tlink_pipeline::Options;
 
 use super::kept;
@@ -16,10 +18,6 @@ use crate::train::Desk;
 const MODELS: [&str; 2] = ["rc-sg", "end-to-end"];
 /// Processors add in different orders, which moves the last digits of a score.
 const TOLERANCE: f64 = 1e-4;
-
-fn versions() -> impl Iterator<Item = PathBuf> {
-    (1..).map(|version| kept(&format!("v{version}"))).take_while(|folder| folder.exists())
-}
 
 fn is_wanted(path: &Path) -> bool {
     env::var_os("UPDATE_EXPECT").is_some() && !path.exists()
@@ -53,7 +51,10 @@ fn results(model: &Model, notes: &[Document]) -> String {
     (options.find_entities, options.threshold) = (true, Some(0.05));
     let bare = notes.iter().filter(|_| model.finds_entities()).map(|note| Document::new("bare", &note.text));
     let mut notes = Vec::from_iter(notes.iter().cloned().chain(bare));
-    notes.iter_mut().for_each(|note| model.annotate(note, &options).unwrap());
+    for note in &mut notes {
+        (note.relations, note.groups) = Default::default();
+        model.annotate(note, &options).unwrap();
+    }
     assert!(!notes.last().unwrap().relations.is_empty(), "results with no link would prove little");
     notes.iter().map(|note| serde_json::to_string(note).unwrap() + "\n").collect()
 }
@@ -64,16 +65,51 @@ fn assert_gives(model: &Model, notes: &[Document], stored: &Path) {
 }
 
 #[test]
-fn the_present_format_has_its_folder() {
+fn a_plain_model_is_still_written_in_format_1() {
     let desk = Desk::new();
     desk.train("-o model", 0);
     let description: Value = serde_json::from_slice(&desk.files("model")["model.json"]).unwrap();
-    assert_eq!(description["format"], versions().count());
+    assert_eq!(description["format"], 1);
+}
+
+fn train_layered(out: &Path) -> Model {
+    let mut job = Job::default();
+    job.corpora = ["../../data/sample/train", "v2/clinic.jsonl"].map(|path| Corpus::Path(kept(path))).into();
+    (job.recipe, job.out) = (Some(kept("v2/layered.toml")), out.into());
+    job.run(|_| ControlFlow::Continue(())).unwrap();
+    Model::load(out).unwrap()
+}
+
+#[test]
+fn a_second_corpus_teaches_kinds_and_anchors() {
+    let folder = TempDir::new().unwrap();
+    let mut note = Document::new("n", "She had cough. On 9 May she was seen. We gave aspirin.");
+    note.date = Some("2024-05-20".into());
+    let extractor = Extractor::new(Some(train_layered(&folder.path().join("model"))));
+    let rows = tlink::events(&extractor.extract(note).unwrap());
+    let named = rows.iter().filter(|row| row.name.is_some());
+    let found = Vec::from_iter(named.map(|row| (&*row.words, row.kind.as_deref(), row.start_earliest.as_deref())));
+    assert_eq!(found, [("cough", Some("problem"), None), ("aspirin", Some("drug"), Some("2024-05-09"))]);
+}
+
+#[test]
+fn a_model_with_layers_and_anchors_opens_and_gives_the_same_results() {
+    let (path, notes) = (kept("v2/layered"), tlink::read(kept("v1/notes.jsonl")).unwrap());
+    let answers = |model: &Model| json!(model.anchors().unwrap().answer(&[1, 2], [&[3_u32, 4][..], &[5]].into_iter()));
+    if is_wanted(&path) {
+        let model = train_layered(&path);
+        fs::remove_file(path.join("training.json")).unwrap();
+        fs::write(path.with_extension("jsonl"), results(&model, &notes)).unwrap();
+        fs::write(kept("v2/anchors.json"), answers(&model).to_string()).unwrap();
+    }
+    let model = Model::load(&path).unwrap();
+    assert_gives(&model, &notes, &path.with_extension("jsonl"));
+    assert_keeps(&lines(&fs::read_to_string(kept("v2/anchors.json")).unwrap())[0], &answers(&model), "anchors");
 }
 
 #[test]
 fn json_lines_lose_nothing() {
-    for path in versions().map(|folder| folder.join("notes.jsonl")) {
+    for path in ["v1/notes.jsonl", "v2/extracted.jsonl"].map(kept) {
         let (desk, stored) = (Desk::new(), fs::read_to_string(&path).unwrap());
         desk.write("stored.jsonl", &stored);
         let (out, log) = desk.run("convert stored.jsonl --to jsonl -o -", 0);
@@ -84,7 +120,7 @@ fn json_lines_lose_nothing() {
 
 #[test]
 fn models_and_recipes_open_and_give_the_same_results() {
-    for (folder, name) in versions().flat_map(|folder| MODELS.map(|name| (folder.clone(), name))) {
+    for (folder, name) in MODELS.map(|name| (kept("v1"), name)) {
         let (path, notes) = (folder.join(name), tlink::read(folder.join("notes.jsonl")).unwrap());
         let recipe = Recipe::load(path.with_extension("toml")).unwrap();
         if is_wanted(&path) {
@@ -120,7 +156,7 @@ fn only_file(folder: &Path) -> PathBuf {
 /// Only the very same run finds a checkpoint, so the stored one takes the place of one from a run with another seed.
 #[test]
 fn a_run_goes_on_from_the_stored_checkpoint() {
-    let folder = versions().last().unwrap();
+    let folder = kept("v1");
     let (stored, notes) = (folder.join("resumed"), tlink::read(folder.join("notes.jsonl")).unwrap());
     let train = |seed, checkpoints: &Path| {
         let mut recipe = Recipe::load(stored.with_extension("toml")).unwrap();

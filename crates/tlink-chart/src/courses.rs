@@ -243,6 +243,10 @@ fn finish(mut courses: Vec<Course>, undated: Vec<Sighting>, is_brief: bool) -> V
         });
     }
     courses.last_mut().into_iter().for_each(|last| last.notes.extend(undated.iter().map(|own| own.note.clone())));
+    if let Some(course) = courses.first_mut() {
+        let is_earlier = |own: &Sighting| course.start.as_ref().is_some_and(|start| own.range.precedes(start.range));
+        course.beaten.extend(undated.into_iter().filter(is_earlier));
+    }
     let count = courses.len();
     for (at, course) in courses.iter_mut().enumerate() {
         course.status = match course.status {

@@ -61,6 +61,8 @@ impl Mention {
         let mut context = Context::default();
         context.fingerprint = row.fingerprint.clone().unwrap_or_default();
         context.flags = row.flags.iter().flat_map(|flags| flags.split(' ')).filter_map(Flag::parse).collect();
+        // With nothing known of its sentence, a mention is taken at its word.
+        context.flags.extend(row.fingerprint.is_none().then_some(Flag::Current));
         Ok(Self {
             note: row.note.clone(),
             note_date: row

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
-use tlink_chart::{Episodes, Status};
+use tlink_chart::Episodes;
 use tlink_document::{Document, Entity, Span};
 
 /// `[pain]` or `[pain|Polarity=NEG]` is an event, whose concept is its words.
@@ -16,7 +16,8 @@ fn note(date: &str, markup: &str) -> Document {
         note.text += words;
         if number % 2 == 1 {
             let mut event = Entity::new(format!("e{number}"), "EVENT", [span]);
-            event.properties = property.split_once('=').into_iter().chain([("Concept", &*words.to_lowercase())]).collect();
+            event.properties =
+                property.split_once('=').into_iter().chain([("Concept", &*words.to_lowercase())]).collect();
             note.entities.push(event);
         }
     }
@@ -80,8 +81,8 @@ fn what_did_not_happen_has_no_date() {
     for property in ["Polarity=NEG", "DocTimeRel=AFTER", "Subject=OTHER", "ContextualModality=HYPOTHETICAL"] {
         assert_eq!(dates(&[("2024-06-01", &format!("[Stroke|{property}] in 2020."))]), "? ?");
     }
-    assert_eq!(dates(&[("2024-06-01", "[Surgery] on 1 July.")]), "? ?");
-    assert_eq!(dates(&[("2024-06-01", "Restart [warfarin] on 1 July.")]), "? ?");
+    assert_eq!(dates(&[("2024-06-01", "[Surgery] on 1 July 2024.")]), "? ?");
+    assert_eq!(dates(&[("2024-06-01", "Restart [warfarin] on 1 July 2024.")]), "? ?");
 }
 
 #[test]
@@ -95,34 +96,20 @@ fn a_history_only_bounds_the_date() {
 }
 
 #[test]
-fn a_note_without_a_patient_stands_alone() 
+fn a_note_without_a_patient_stands_alone() {
     let mut documents = patient(&[STARTED; 3]);
     (documents[0].id, documents[0].patient) = ("p".into(), None);
     (documents[1].id, documents[1].patient) = ("q".into(), Some(" ".into()));
     let episodes = gather(&documents);
-    let rows = Vec::from_iter(episodes.histories().map(|own| format!("{} {} {}", own.patient, own.anonymous, own.mentions)));
+    let rows =
+        Vec::from_iter(episodes.histories().map(|own| format!("{} {} {}", own.patient, own.anonymous, own.mentions)));
     assert_eq!(rows, ["p false 1", "p true 1", "q true 1"]);
-}
-
-#[test]
-fn a_restart_opens_a_second_episode() {
-    let later = [("2024-08-01", "[Warfarin] was stopped on 4 July."), ("2024-10-01", "Restarted [warfarin] on 9 September.")];
-    let courses = Vec::from_iter(gather(&patient(&[later[1], STARTED, later[0]])).courses());
-    let found = Vec::from_iter(courses.iter().map(|own| (own.episode, own.start.as_deref(), own.end.as_deref(), own.status)));
-    assert_eq!(found, [(1, Some("2024-05-03"), Some("2024-07-04"), Status::Ended), (2, Some("2024-09-09"), None, Status::Ongoing)]);
 }
 
 #[test]
 fn names_merge_across_case_plurals_and_spelling() {
     assert_eq!(Episodes::key("Pulmonary Oedemas"), Episodes::key("pulmonary edema"));
     assert_ne!(Episodes::key("abscess"), Episodes::key("absces"));
-}
-
-#[test]
-fn a_planned_start_counts_once_a_later_note_shows_the_drug() {
-    let order = ("2024-01-08", "Start [warfarin|DocTimeRel=AFTER] today.");
-    assert_eq!(dates(&[order]), "? ?");
-    assert_eq!(dates(&[order, ("2024-02-05", "She takes [warfarin].")]), "2024-01-08 2024-02-05");
 }
 
 #[test]

@@ -112,7 +112,15 @@ impl Job {
             if is_plain { Training::new(recipe, corpora.documents()) } else { Training::on(recipe, &corpora) };
         let training =
             training.dev(held.documents()).unlabeled(&unlabeled).device(self.device).checkpoints(partial.folder());
-        let mut trained = teachers.iter().fold(training, Training::teacher).run_with(&mut observe)?;
+        let mut trained =
+            teachers.iter().fold(training, Training::teacher).run_with(&mut observe).map_err(|error| {
+                match (&error, &self.corpora[..]) {
+                    (tlink_train::Error::NoLinks(_), [Corpus::Path(path)]) => {
+                        Error::data(format_args!("{}: {error}", path.display()))
+                    }
+                    _ => error.into(),
+                }
+            })?;
         if anchors.epochs > 0 {
             trained.model = tlink_train::learn_anchors(trained.model, &anchors, &examples, observe)?;
         }

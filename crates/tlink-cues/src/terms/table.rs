@@ -28,8 +28,11 @@ struct Columns {
 
 /// Each concept with one of its terms, and its kind if that is given.
 pub(super) fn rows(text: &str, path: &Path) -> Result<Vec<(String, String, Option<Kind>)>> {
-    // A remark keeps its line, so that messages count rightly.
-    let text = String::from_iter(text.lines().flat_map(|line| [if line.starts_with("# ") { "" } else { line }, "\n"]));
+    // A remark, or Excel's hint at the separator, keeps its line, so that messages count rightly.
+    let text = String::from_iter(
+        text.lines()
+            .flat_map(|line| [if line.starts_with("# ") || line.starts_with("sep=") { "" } else { line }, "\n"]),
+    );
     let merit = |cells: &[String]| header(cells).map(|columns| columns.width > 1);
     let mut table = Table::new(Box::new(Cursor::new(text.into_bytes())), path, Default::default(), None, merit)?;
     table.is_typed = true;

@@ -26,15 +26,17 @@ fn reads_notes_in_order_and_leaves_the_litter() {
         ("scan.pdf", "x"),
     ]);
     let reader = read(&files, &ReadOptions::default()).unwrap();
-    assert!(matches!(reader.findings(), [finding] if finding.message.ends_with("scan.pdf")));
-    let all: Vec<_> = reader.map(Result::unwrap).collect();
+    let (all, unread): (Vec<_>, Vec<_>) = reader.partition(Result::is_ok);
+    assert!(matches!(&unread[..], [Err(tlink_formats::Error::Unread { path, .. })] if path.ends_with("scan.pdf")));
+    let all = Vec::from_iter(all.into_iter().flatten());
     assert_eq!((ids(&all), all[1].document.text.as_str()), (vec!["a 1.2", "b", "c.1", "d"], "x\r\n"));
 }
 
 #[test]
-fn bare_notes_beside_annotated_ones_are_named_but_not_read() {
+fn bare_notes_beside_annotated_ones_are_read_unless_it_is_a_corpus() {
     let files = folder(&[("a.TXT", "x"), ("a.ANN", "T1\tX 0 1\tx"), ("split.txt", "a"), ("annotation.conf", "")]);
-    let reader = read(&files, &ReadOptions::default()).unwrap();
+    assert_eq!(ids(&read_all(&files, &ReadOptions::default()).unwrap()), ["a", "split"]);
+    let reader = read(&files, &ReadOptions::corpus()).unwrap();
     assert!(matches!(reader.findings(), [finding] if finding.message.ends_with("split.txt")));
     assert_eq!(reader.count(), 1);
     assert_eq!(ids(&read_all(&files, &options(|o| o.format = Some(Format::Text))).unwrap()), ["a", "split"]);

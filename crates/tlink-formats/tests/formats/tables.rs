@@ -55,7 +55,7 @@ fn an_ambiguous_date_asks_for_the_order() {
     let table = "date,text\n01/02/2024,a\n";
     assert_refused(
         &[("t.csv", table)],
-        "t.csv:2: the order of day and month in the date is ambiguous: give --date-order",
+        "t.csv:2: the date is ambiguous, as its day and month could be either way round: give --date-order",
     );
     assert_eq!(rows(table, &options(|o| o.date_order = Some(DateOrder::MonthFirst))).unwrap(), ["t-1||2024-01-02|a"]);
     assert_eq!(rows(&format!("{table}25/02/2024,b\n"), &ReadOptions::default()).unwrap()[0], "t-1||2024-02-01|a");
@@ -67,8 +67,7 @@ fn faults_name_their_line() {
         let table = |last: &str| [("t.csv", format!("Title\nid,text\n1,\"a\nb\"\n\n{last}\n").replace('\n', ending))];
         assert_refused(&table("2,pain, rash"), "t.csv:6: expected 2 cells as in the header, found 3");
         assert_refused(&table("2,\"cut\nshort"), "t.csv:6: a quote opens in this row and never closes");
-        let parsed = only(&table("Total: 1"));
-        assert_eq!((parsed.line, findings(&parsed)), (Some(3), vec!["6: passed over a row with no note".into()]));
+        assert_refused(&table("Total: 1"), "t.csv:6: expected 2 cells as in the header, found 1");
     }
     assert_refused(&[("t.csv", "id,text\n")], "no documents");
 }

@@ -42,13 +42,13 @@ pub fn admission() -> Document {
     let text = format!(
         "{HOSTILE}\r\nA duodenal ⟦ulcer|DocTimeRel=BEFORE⟧. That was ⟦March 1994|Class=DATE|Value=1994-03⟧. \
          On ⟦3 May|Class=DATE|Value=2024-05-03⟧ she had a ⟦colonoscopy|DocTimeRel=BEFORE|Concept={HOSTILE}|Section={HOSTILE}⟧. \
-         A ⟦biopsy|DocTimeRel=BEFORE⟧ was taken. She ⟦fell|DocTimeRel=BEFORE⟧, and then ⟦limped|DocTimeRel=BEFORE⟧. \
+         Later a ⟦biopsy|DocTimeRel=BEFORE⟧ was taken. She ⟦fell|DocTimeRel=BEFORE⟧, and then ⟦limped|DocTimeRel=BEFORE⟧. \
          She has had ⟦measles|DocTimeRel=BEFORE⟧. She has a ⟦cough|DocTimeRel=OVERLAP⟧, but no ⟦fever|Polarity=NEG|Concept=fever⟧. \
          We plan a ⟦colectomy|DocTimeRel=AFTER⟧. Ring if there is ⟦bleeding|ContextualModality=HYPOTHETICAL⟧. \
          Her sister had a ⟦stroke|Subject=OTHER⟧."
     );
     let links = [
-        ("March 1994", "CONTAINS", "ulcer", 0.55),
+        ("March 1994", "CONTAINS", "ulcer", 0.7),
         ("3 May", "CONTAINS", "colonoscopy", 0.98),
         ("colonoscopy", "CONTAINS", "biopsy", 0.95),
         ("fell", "BEFORE", "limped", 0.9),
@@ -66,6 +66,6 @@ pub fn review() -> Document {
         "review",
         Some("2024-06-20"),
         text,
-        &[("2 June", "CONTAINS", "scan", 0.97), ("9 June", "CONTAINS", "scan", 0.6)],
+        &[("2 June", "CONTAINS", "scan", 0.97), ("9 June", "CONTAINS", "scan", 0.7)],
     )
 }

@@ -42,7 +42,7 @@ fn html_gives_its_text() {
         ("<div>Gout</div>\n\n  <div>Sore <b>toe</b></div>", "Gout\nSore toe\n"),
         ("Gout<BR/><br><br>Acne<o:p></o:p>", "Gout\n\nAcne"),
         ("Has:<ol><li>gout</li>\n<li><p>acne</p></li></ol>", "Has:\n- gout\n- acne\n"),
-        ("<table><tr><td><p>Gout</p></td><td>No</td></tr><tr><td>Acne", "Gout\tNo\nAcne"),
+        ("<table><tr><td><p>Gout</p></td><td>No</td></tr><tr><td>Acne", "Gout: No\nAcne"),
         ("<!DOCTYPE html><head><style>p {}</style></head><!-- <p> -->Gout", "Gout"),
         ("<input type=\"checkbox\" checked> Gout <input type=radio value='not checked'> Acne", "[x] Gout [ ] Acne"),
         ("Gout&lt;br&gt;K&amp;nbsp;&lt;3, can&#146;t", "Gout\nK <3, can’t"),
@@ -52,7 +52,7 @@ fn html_gives_its_text() {
 #[test]
 fn escapes_give_their_characters() {
     check(&[
-        (r"P:\nrest\r\nice\\nGout\tyes", "P:\nrest\nice\nGout\tyes"),
+        (r"P:\nrest\r\nice\\nGout\tyes", "P:\nrest\nice\nGout: yes"),
         (r"Gout\.br\A\T\E\X0D\\X0A\\H\Acne\N\", "Gout\nA&E\nAcne"),
         ("Gout_x000D_\nAcne_x000D_Sore_x0020_toe", "Gout\nAcne\nSore toe"),
     ]);

@@ -10,17 +10,23 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use scoring::{Labels, documents};
+use tlink_document::Document;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [notes, labels] = &paths[..] else { return Err("usage: score_dates DOCUMENTS LABELS.csv".into()) };
     let (labels, mut documents) = (Labels::read(labels)?, documents(notes)?);
-    println!("| Method | Events dated | Of those, right |\n|---|---|---|");
-    println!("| Nearest date in the sentence | {} |", labels.score(&documents, scoring::nearest)?);
-    println!("| `date_events` | {} |", labels.score(&documents, scoring::propagated)?);
+    println!("| Method | Events dated | Of those, right | Dated, without `story` | Right |\n|---|---|---|---|---|");
+    println!("| Nearest date in the sentence | {} | | |", labels.score(&documents, scoring::nearest)?);
+    let row = |name: &str, documents: &[Document]| -> Result<(), Box<dyn Error>> {
+        let (all, stated) = (labels.score(documents, scoring::propagated)?, labels.score(documents, scoring::stated)?);
+        println!("| {name} | {all} | {stated} |");
+        Ok(())
+    };
+    row("`date_events`", &documents)?;
     documents.iter_mut().for_each(|document| document.relations.clear());
-    println!("| `date_events`, without links | {} |", labels.score(&documents, scoring::propagated)?);
+    row("The same without links", &documents)?;
     scoring::strip_properties(&mut documents);
-    println!("| `date_events`, without links or DocTimeRel | {} |", labels.score(&documents, scoring::propagated)?);
+    row("Without links or DocTimeRel", &documents)?;
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tlink_document::{Document, Entity, Relation, Span};
 use tlink_syntax::{Analysis, Lexicon, Source};
-use tlink_time::dates::{Range, date_events};
+use tlink_time::dates::{Basis, Dated, Range, date_events};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -83,6 +83,15 @@ impl fmt::Display for Score {
 pub fn propagated(document: &Document) -> Answers {
     let events = date_events(document);
     events.iter().filter_map(|dated| Some((document.entities[dated.entity].extent()?, dated.when()))).collect()
+}
+
+/// The same without the dates that the story carries from another sentence.
+pub fn stated(document: &Document) -> Answers {
+    let when = |dated: &Dated| dated.when().filter(|_| dated.firmest().shown_basis() != Basis::Story);
+    date_events(document)
+        .iter()
+        .filter_map(|dated| Some((document.entities[dated.entity].extent()?, when(dated))))
+        .collect()
 }
 
 pub fn nearest(document: &Document) -> Answers {

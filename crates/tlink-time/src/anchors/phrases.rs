@@ -87,13 +87,13 @@ impl<'a> Phrases<'a> {
                     Boundary::Pause
                 })
             }
+            Some(Joint::Colon) if item.text != "-" => Some(Boundary::Pause),
             _ if item.text == "-"
                 || item.is(Role::AT | Role::FILLER)
                 || item.is(Role::HISTORY) && !self.is(at + 1, Role::TO) =>
             {
                 None
             }
-            Some(Joint::Colon) => Some(Boundary::Pause),
             _ if matches!(item.text, "(" | ")" | "[" | "]" | "which" | "but")
                 || item.text == "that" && self.is(at + 1, Role::ASPECT) =>
             {

@@ -8,7 +8,7 @@ use tlink_document::clinical::{ANCHOR, Anchor, Kind, Placement, Property, Standi
 use tlink_document::{Document, Span};
 use tlink_syntax::{Class, Role, Tense};
 
-use super::{CARRIED, Rules, Verdict};
+use super::{Rules, STORY, Verdict};
 use crate::calendar::{Value, days_between};
 
 /// How many times before and after an event it chooses among.
@@ -16,6 +16,8 @@ const BEFORE: usize = 5;
 const AFTER: usize = 2;
 /// The most words that a bag takes from each end of a stretch.
 const BAG: usize = 8;
+/// How often a rule is right that the model does not back.
+const UNBACKED: f32 = 0.78;
 
 /// What an event may be anchored to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -350,10 +352,14 @@ impl<'a> Questions<'a> {
                     && (to.is_some() || own.how == Placement::Ends || own.to.is_none())
                     && !(is_length && own.until.is_none() && how == Placement::Lasts)
             });
-            let score = calibrated(mass(target), rivals(target));
+            let score = calibrated(mass(target), rivals(target), if to.is_some() { 0.15 } else { 0.5 });
             let story = to.is_some_and(|time| sentence(time) != sentence(event));
-            // A course is seldom over on the day on which the story last gave a date.
-            let is_rash = story && how == Placement::Ends && agreed.is_none();
+            // No date is carried to an end, past "later" or "history of", or from the note's head over a sentence's own.
+            let word = self.first_word(event);
+            let turns = self.counts[word][..2] != self.counts[self.rules.analysis.sentence_words(word).start][..2];
+            let is_rash = agreed.is_none()
+                && (story && (how == Placement::Ends || turns)
+                    || to.is_none() && ruled.iter().any(|own| own.to.is_some()));
             if score >= least && !is_covered && !is_rash && !agreed.is_some_and(|own| own.is_plain) {
                 verdicts.push(Verdict {
                     story,
@@ -363,10 +369,11 @@ impl<'a> Questions<'a> {
             }
         }
         if verdicts.iter().all(|own| own.how == Placement::Lasts) {
-            // Where the model has no answer, a present tense or a date that labels the line still holds.
-            let holds =
-                |own: &&Verdict| own.to.is_none() && own.how == Placement::GoingOn || own.story && own.score >= CARRIED;
-            verdicts.extend(ruled.iter().filter(holds));
+            // Where the model has no answer, a present tense, a label or a date in the event's own sentence still holds.
+            let holds = |own: &&Verdict| {
+                own.to.map_or(own.how == Placement::GoingOn, |_| own.score > STORY && own.how != Placement::Lasts)
+            };
+            verdicts.extend(ruled.iter().filter(holds).map(|own| Verdict { score: own.score.min(UNBACKED), ..*own }));
         }
         self.rules.publish(event, verdicts.into_iter())
     }
@@ -416,8 +423,8 @@ impl<'a> Questions<'a> {
 }
 
 /// The probability that a date is right, given the model's for it and for other times. Annotators leave many events
-/// without a time, so doubt between a time and none counts for less than doubt between two.
-fn calibrated(own: f32, rivals: f32) -> f32 {
+/// without a time, so doubt between a time and none counts only as `doubt` times that between two.
+fn calibrated(own: f32, rivals: f32, doubt: f32) -> f32 {
     let nothing = (1.0 - own - rivals).max(0.0);
-    (0.97 * own / (own + rivals + 0.15 * nothing)).min(0.97)
+    (0.97 * own / (own + rivals + doubt * nothing)).min(0.97)
 }

@@ -103,6 +103,10 @@ pub(super) fn part(phrases: &Phrases, rules: &Rules, at: usize) -> Part {
         (phrases.is(at, Role::TO | Role::UNTIL) || phrases.reads(at, "and")) && phrases.boundary(at).is_none()
     };
     let closes = |at: usize| at >= 2 && is_date(at) && is_date(at - 2) && joins(at - 1);
+    // The hyphen of "2015-2019" is no word of its own.
+    let abuts = |at: usize| {
+        at >= 1 && is_date(at) && is_date(at - 1) && !rules.analysis.words[phrases.items[at].word].is_spaced()
+    };
     // "On warfarin from May" gives a start, and "the culture from May" does not.
     let is_state = || {
         let words = phrases.phrase(at).start..at;
@@ -111,8 +115,9 @@ pub(super) fn part(phrases: &Phrases, rules: &Rules, at: usize) -> Part {
     };
     match () {
         () if closes(at) && is_present(&phrases.items[at]) => Part::At,
-        () if closes(at) || lead.contains(Role::UNTIL) => Part::Until,
+        () if closes(at) || abuts(at) || lead.contains(Role::UNTIL) => Part::Until,
         () if closes(at + 2)
+            || abuts(at + 1)
             || runs_to_present(phrases, at)
             || lead.contains(Role::SINCE)
             || lead.contains(Role::FROM) && is_state() =>
@@ -142,10 +147,12 @@ impl Reader<'_, '_> {
         let (phrases, part) = (self.phrases, part(self.phrases, self.rules, at));
         // In "an aneurysm was seen on the scan of 3 May" the date is the scan's.
         let is_seen = |event: usize| {
-            phrases
-                .after(event)
-                .take(4)
-                .any(|word| word < at && (phrases.is(word, Role::FINDING) || phrases.items[word].has(Class::SEEN)))
+            phrases.after(event).take(4).any(|word| {
+                word < at
+                    && (phrases.is(word, Role::FINDING)
+                        || phrases.reads(word, "seen")
+                        || phrases.items[word].has(Class::SEEN))
+            })
         };
         let is_now = self.rules.document.entities[time].value() == Some("PRESENT_REF");
         for target in self.targets(at, part != Part::At) {
@@ -353,7 +360,8 @@ impl Reader<'_, '_> {
             // "Stopped aspirin and started warfarin" is one change.
             let is_change = phrases.is(phrase.start, Role::START | Role::STOP)
                 && phrases.any(&previous, |item| item.is(Role::START | Role::STOP));
-            if opens_with_verb(&phrase) && !is_change || previous.clone().any(|word| self.is_date(word)) {
+            let is_timed = |item: &Item| item.time.is_some_and(|time| self.rules.values[time].is_some());
+            if opens_with_verb(&phrase) && !is_change || phrases.any(&previous, is_timed) {
                 break;
             } else if phrases.any(&previous, |item| item.is(Role::HISTORY) || !trails && item.has(Class::PRESENT)) {
                 return Vec::new();

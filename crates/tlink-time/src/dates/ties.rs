@@ -127,12 +127,15 @@ impl<'a> Graph<'a> {
 
     /// The ties of the anchors, the links and the events' DocTimeRel.
     pub fn ties(&self) -> Vec<Tie> {
-        let anchors = self
-            .anchors
-            .iter()
-            .enumerate()
-            .flat_map(|(event, own)| own.iter().filter_map(move |anchor| self.anchor(event, anchor)));
-        let mut ties = Vec::from_iter(anchors);
+        // A date that the story only carries gives way to an annotator's link.
+        let annotated =
+            self.document.relations.iter().filter(|link| link.score.is_none() && link.clinical_label().is_some());
+        let linked = HashSet::<&str>::from_iter(annotated.flat_map(|link| [&*link.source, &*link.target]));
+        let anchors =
+            self.anchors.iter().enumerate().flat_map(|(event, own)| own.iter().map(move |anchor| (event, anchor)));
+        let anchors =
+            anchors.filter(|(event, anchor)| !anchor.story || !linked.contains(&*self.document.entities[*event].id));
+        let mut ties = Vec::from_iter(anchors.filter_map(|(event, anchor)| self.anchor(event, anchor)));
         let links = self.links(&mut ties);
         let (mut lasting, mut has_start, mut has_end) =
             (vec![false; self.note()], vec![false; self.note()], vec![false; self.note()]);
@@ -192,8 +195,13 @@ impl<'a> Graph<'a> {
     /// Adds the ties that the links give. A predicted link speaks only of an event that has no time of its own.
     fn links(&self, ties: &mut Vec<Tie>) -> Aspects {
         let mut aspects = Aspects::default();
-        let timed =
-            HashSet::<usize>::from_iter(ties.iter().filter(|tie| tie.relation != Relation::Begun).map(|tie| tie.from));
+        let timed = HashSet::<usize>::from_iter(
+            ties.iter()
+                .filter(|tie| {
+                    tie.relation != Relation::Begun && (tie.to != self.note() || tie.relation != Relation::Holds)
+                })
+                .map(|tie| tie.from),
+        );
         let measured = HashSet::<usize>::from_iter(
             ties.iter()
                 .filter(|tie| matches!(tie.relation, Relation::Lasts(..) | Relation::Reaches(..)))

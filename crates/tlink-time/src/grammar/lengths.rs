@@ -38,7 +38,7 @@ pub(super) fn length(c: Cursor) -> Read<(Length, bool)> {
 pub(super) fn any_length(c: Cursor) -> Read<(Length, bool)> {
     let (mut end, (amount, unit, ranged)) = term(c)?;
     let (mut length, mut before_comma) = (Length::new(amount, unit), None);
-    while let Some((next, (amount @ Some(_), unit, false))) = term(end.maybe(&[","]).maybe(&["and"]))
+    while let Some((next, (amount @ Some(_), unit, false))) = term(end.maybe(&[","]).maybe(&["and", "&"]))
         && unit < length.smallest_unit()
         // "For 3 months and 2 days ago it worsened" has two expressions.
         && !(c.back(1).text == "for" && next.peek().text == "ago")

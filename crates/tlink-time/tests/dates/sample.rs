@@ -5,7 +5,7 @@ mod scoring;
 
 use std::path::Path;
 
-use scoring::{Labels, Score, documents, nearest, propagated, strip_properties};
+use scoring::{Labels, Score, documents, nearest, propagated, stated, strip_properties};
 
 #[test]
 fn beats_the_nearest_date_on_both_figures() {
@@ -21,8 +21,8 @@ fn beats_the_nearest_date_on_both_figures() {
     documents.iter_mut().for_each(|document| document.relations.clear());
     beats(labels.score(&documents, propagated).unwrap(), &rule);
 
-    // The wording alone is more careful than the rule, though it need not date more.
+    // A sentence's wording alone is more careful than the rule, though it need not date more.
     strip_properties(&mut documents);
-    let wording = labels.score(&documents, propagated).unwrap();
+    let wording = labels.score(&documents, stated).unwrap();
     assert!(wording.right * rule.dated > rule.right * wording.dated, "{wording} against {rule}");
 }

@@ -81,7 +81,7 @@ fn a_date_holds_the_events_of_its_clause() {
         ("[Appendectomy] {2010|2010}, [hypertension].", "=2010 ?"),
         ("[CT] on {3 May} and [MRI] on {9 May}.", "=05-03 =05-09"),
         ("[CT] on {3 May} showed a [mass], [nodes] and [ascites].", "=05-03 ~05-03 ~05-03 ~05-03"),
-        ("She had a [CT] on {3 May}; [surgery] was discussed.", "=05-03 ?"),
+        ("She had a [CT] on {3 May}; later [surgery] was discussed.", "=05-03 ?"),
         ("She had a [fall] before her [CT] on {3 May}.", "? =05-03"),
         ("A man with a history of [stroke] was admitted on {3 May} with [sepsis].", "? ~05-03"),
         ("She takes [warfarin], and had a colonoscopy on {3 May}.", "~06-10"),

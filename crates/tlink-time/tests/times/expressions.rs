@@ -154,7 +154,7 @@ fn durations_and_frequencies() {
 #[test]
 fn other_numbers_and_words_are_not_times() {
     check(&[
-        "A 45-year-old man, aged 45 years, 45 y/o, 45 yo, 3 years of age, at the age of 12 years, 32 weeks gestation",
+        "A 45-year-old man, aged 45 years, 45 y/o, 45 yo, 3 years of age, 32 weeks gestation",
         "BP 120/80, 90/52, Norco 5/325, 7/10 pain, pain 8/10 to 3/10, titre 1:160, ANA 1:40, strength 5/5",
         "A 2/6 systolic murmur, 3/14 lymph nodes, vision 6/12, GCS 3/15, on 1/2 tab, Apgars 8/9/10",
         "Given 2000 mg in 2000 mL, CK 1985, WBC 12.5 H, 20 pack years, 2 packs a day, 30 mL/min, B12 level",

@@ -73,8 +73,8 @@ impl Output {
                 return Err(Error::usage(format_args!("-o {}: {advice}", out.display())));
             }
         };
-        if !matches!(to, To::Csv | To::Text) && (self.show_text || !self.kinds.is_empty()) {
-            return Err(Error::usage("--kind and --show-text take effect only with --to csv or text"));
+        if !matches!(to, To::Csv | To::Text) && !self.kinds.is_empty() {
+            return Err(Error::usage("--kind takes effect only with --to csv or text"));
         }
         to.folder_format().map(|format| refuse_standard_output(out, format)).transpose()?;
         Ok(to)

@@ -26,7 +26,9 @@ pub fn documents(found: impl Iterator<Item = Result<Parsed, ReadError>>, beside_
             }
             Err(ReadError::NoDocuments { .. }) if beside_anafora => {}
             // A table of metadata has no column of notes, so it comes as an error.
-            Err(ReadError::Invalid { path, line, message }) if is_table(&path) => {
+            Err(ReadError::Invalid { path, line, message } | ReadError::Broken { path, line, message })
+                if is_table(&path) =>
+            {
                 first_bare.get_or_insert_with(|| path.clone());
                 bare.push(Err(ReadError::Invalid { path, line, message }));
             }
