@@ -57,7 +57,7 @@ fn clicks_show_evidence(tab: &mut Tab) {
     tab.click("#text .mark", "biopsy");
     assert_eq!(tab.text(CHOSEN), "biopsy");
     assert_eq!(tab.value("document.querySelector('[aria-selected=true]').ariaLevel"), "3", "it is nested");
-    assert_eq!(tab.text("blockquote"), "A biopsy was taken.");
+    assert_eq!(tab.text("blockquote"), "Later a biopsy was taken.");
     assert!(tab.text(".verdict").starts_with("3 May 2024"));
     let steps = tab.texts("#evidence li");
     assert!(steps[0].contains("is within colonoscopy") && steps[1].contains("is within 3 May"), "{steps:?}");

@@ -52,10 +52,9 @@ def read(
 
     A broken annotation is left out, with a warning.
     """
-    columns = (text_column, id_column, date_column, patient_column)
-    conditions = list((where or {}).items())
-    more = (conditions, date_order, allow_missing_text, quoting, patient_from_folder, False)
-    return Reader(_native.Reader(path, format, encoding, text_dir, xml_name_regex, offsets, *columns, *more), path)
+    files = (path, format, encoding, text_dir, xml_name_regex, offsets)
+    rows = (text_column, id_column, date_column, patient_column, list((where or {}).items()), date_order)
+    return Reader(_native.Reader(*(files + rows), allow_missing_text, quoting, patient_from_folder, False), path)
 
 
 def write(

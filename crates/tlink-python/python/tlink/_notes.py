@@ -82,7 +82,11 @@ def _fields(note: object, named: Mapping[str, str]) -> dict[str, object]:
             raise ValueError(f"it lacks the column that {field}= names")
     fields = {field: row.get(named.get(field, field)) for field in ("text", "id", "date", "patient")}
     # Extraction takes only a DOCTIME from the annotations. Episodes use them all.
-    return {**fields, "date_order": row.get("date_order"), **{key: row.get(key, []) for key in ("entities", "relations")}}
+    return {
+        **fields,
+        "date_order": row.get("date_order"),
+        **{key: row.get(key, []) for key in ("entities", "relations")},
+    }
 
 
 def _results(stream: _native.Stream, lines: Iterator[bytes | Exception]) -> Iterator[bytes | Exception]:
