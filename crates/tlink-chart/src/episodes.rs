@@ -8,7 +8,7 @@ use tlink_document::clinical::{Flag, Kind, is_missing};
 use tlink_time::dates::Limit;
 
 use crate::courses::{self, Course};
-use crate::{CourseRow, EpisodeRow, EventRow, Mention, events};
+use crate::{CourseRow, EpisodeRow, EventRow, Mention, Review, events};
 
 /// What the notes say of each patient and concept.
 ///
@@ -37,6 +37,7 @@ struct Record {
     mentions: u64,
     happened: u64,
     statements: BTreeMap<Wording, Statement>,
+    review: Option<Box<Review>>,
 }
 
 /// What tells one statement from another: its fingerprint or, in a table that has none, its dates.
@@ -69,6 +70,8 @@ pub struct History {
     pub mentions: u64,
     /// How many of those mentions say that it really happened to the patient.
     pub happened: u64,
+    /// Whether a reviewer says that it never happened.
+    pub is_denied: bool,
 }
 
 impl Episodes {
@@ -107,6 +110,31 @@ impl Episodes {
             patient.concepts.entry(key).or_default().merge(Record::of(name, &mention));
         }
         Ok(())
+    }
+
+    /// Has a person's answer take the place of the notes', once they have all been added.
+    pub fn review(&mut self, review: Review) {
+        let key = [false, true].map(|anonymous| (review.patient.clone(), anonymous));
+        let key = key[usize::from(!self.patients.contains_key(&key[0]) && self.patients.contains_key(&key[1]))].clone();
+        let wanted = Self::key(&review.concept);
+        let known =
+            self.patients.get(&key).and_then(|own| own.concepts.keys().find(|name| Self::key(name) == wanted)).cloned();
+        let new = || review.happened.then(|| if self.has_concepts { review.concept.clone() } else { wanted.clone() });
+        if let Some(name) = known.or_else(new) {
+            let record = self
+                .patients
+                .entry(key)
+                .or_default()
+                .concepts
+                .entry(name)
+                .or_insert_with(|| Record { name: review.concept.clone(), ..Record::default() });
+            record.review = Some(Box::new(review));
+        }
+    }
+
+    /// The name of each concept that was mentioned, once for each patient.
+    pub fn concepts(&self) -> impl Iterator<Item = &str> {
+        self.patients.values().flat_map(|own| own.concepts.values().map(|record| record.name.as_str()))
     }
 
     /// What names have in common that differ only in letter case, punctuation, a plural or British spelling.
@@ -154,11 +182,11 @@ impl Episodes {
                 });
                 keys.push(key.clone());
             }
-            merged.into_values().map(|(Record { name, kinds, mentions, happened, statements }, keys)| {
+            merged.into_values().map(|(Record { name, kinds, mentions, happened, statements, review }, keys)| {
                 let counted = Kind::ALL.iter().zip(kinds).filter(|&(&kind, count)| count > 0 && kind != Kind::Other);
                 let kind = counted.rev().max_by_key(|own| own.1).map(|own| *own.0);
                 let courses = courses::find(&name, kind, statements.into_values().collect());
-                History {
+                let mut history = History {
                     patient: patient.clone(),
                     anonymous: *anonymous,
                     concept: name,
@@ -167,7 +195,10 @@ impl Episodes {
                     courses,
                     mentions,
                     happened,
-                }
+                    is_denied: false,
+                };
+                review.iter().for_each(|review| review.apply(&mut history));
+                history
             })
         })
     }
@@ -206,6 +237,7 @@ impl Record {
         {
             self.name = other.name;
         }
+        self.review = self.review.take().or(other.review);
         self.kinds.iter_mut().zip(other.kinds).for_each(|(own, more)| *own += more);
         (self.mentions, self.happened) = (self.mentions + other.mentions, self.happened + other.happened);
         for (wording, statement) in other.statements {

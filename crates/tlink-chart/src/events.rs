@@ -59,6 +59,9 @@ pub struct EventRow {
     pub end_basis: String,
     /// Whether the note also holds evidence against these dates.
     pub conflict: bool,
+    /// Its sentence, on one line. Only `tlink::events_with_sentences` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sentence: Option<String>,
     /// `problem`, `drug`, `procedure`, `test`, `encounter` or `other`.
     pub kind: Option<String>,
     /// A drug's dose, in the note's words.
@@ -89,9 +92,6 @@ pub struct EventRow {
     pub fingerprint: Option<String>,
     /// [What its sentence shows](tlink_document::clinical::Flag), with spaces between.
     pub flags: Option<String>,
-    /// Its sentence, on one line. Only `tlink::events_with_sentences` gives it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sentence: Option<String>,
 }
 
 /// A row for each `EVENT` of an annotated note, in the order of its entities.
@@ -101,7 +101,7 @@ pub fn events(document: &Document) -> Vec<EventRow> {
 }
 
 impl EventRow {
-    /// The names of the columns, without the last, `sentence`.
+    /// The names of the columns, without `sentence`, which follows `conflict`.
     pub const COLUMNS: &[&str] = &[
         "patient",
         "note",

@@ -58,6 +58,13 @@ impl Mention {
                 Basis::Ongoing
             };
         }
+        // Only the ranges are read, so an edit to `date` alone would be lost.
+        let shown = [Edge::Start, Edge::End].into_iter().find_map(|edge| sighting(edge, limits[0], limits[1]));
+        if row.date.as_deref().is_some_and(|date| date.parse().ok() != shown.and_then(|own| own.0.estimate())) {
+            return Err(
+                "date: it does not follow from the row's ranges; give a corrected date with --corrections".into()
+            );
+        }
         let mut context = Context::default();
         context.fingerprint = row.fingerprint.clone().unwrap_or_default();
         context.flags = row.flags.iter().flat_map(|flags| flags.split(' ')).filter_map(Flag::parse).collect();

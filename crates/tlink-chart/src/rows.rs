@@ -1,6 +1,7 @@
 //! The tables with a row for each patient and concept, and for each episode.
 
 use serde::Serialize;
+use tlink_time::dates::Basis;
 
 use crate::{History, Sighting, Status};
 
@@ -81,13 +82,16 @@ impl EpisodeRow {
             concept: history.concept.clone(),
             first: date(first),
             last: date(last),
-            first_note: first.map(|first| first.note.clone()),
-            first_offset_begin: first.map(|first| first.span.begin),
-            first_offset_end: first.map(|first| first.span.end),
-            last_note: last.map(|last| last.note.clone()),
-            last_offset_begin: last.map(|last| last.span.begin),
-            last_offset_end: last.map(|last| last.span.end),
-            first_basis: first.map(|first| first.shown_basis().to_string()),
+            first_note: cited(first).map(|own| own.note.clone()),
+            first_offset_begin: cited(first).map(|own| own.span.begin),
+            first_offset_end: cited(first).map(|own| own.span.end),
+            last_note: cited(last).map(|own| own.note.clone()),
+            last_offset_begin: cited(last).map(|own| own.span.begin),
+            last_offset_end: cited(last).map(|own| own.span.end),
+            first_basis: first
+                .map(Sighting::shown_basis)
+                .or(history.is_denied.then_some(Basis::Reviewed))
+                .map(|basis| basis.to_string()),
             last_basis: last.map(|last| last.shown_basis().to_string()),
             first_range: first.map(|first| first.range.to_string()),
             last_range: last.map(|last| last.range.to_string()),
@@ -213,18 +217,18 @@ impl CourseRow {
                 start_range: course.first.as_ref().map(|own| own.range.to_string()),
                 start_basis: course.first.as_ref().map(|own| own.shown_basis().to_string()),
                 start_score: course.first.as_ref().map(score),
-                start_note: course.first.as_ref().map(|own| own.note.clone()),
-                start_offset_begin: course.first.as_ref().map(|own| own.span.begin),
-                start_offset_end: course.first.as_ref().map(|own| own.span.end),
+                start_note: cited(course.first.as_ref()).map(|own| own.note.clone()),
+                start_offset_begin: cited(course.first.as_ref()).map(|own| own.span.begin),
+                start_offset_end: cited(course.first.as_ref()).map(|own| own.span.end),
                 end_range: end.map(|own| own.range.to_string()),
                 end_basis: end.map(|own| own.shown_basis().to_string()),
                 end_score: end.map(score),
-                end_note: end.map(|own| own.note.clone()),
-                end_offset_begin: end.map(|own| own.span.begin),
-                end_offset_end: end.map(|own| own.span.end),
-                last_seen_note: course.last.as_ref().map(|own| own.note.clone()),
-                last_seen_offset_begin: course.last.as_ref().map(|own| own.span.begin),
-                last_seen_offset_end: course.last.as_ref().map(|own| own.span.end),
+                end_note: cited(end).map(|own| own.note.clone()),
+                end_offset_begin: cited(end).map(|own| own.span.begin),
+                end_offset_end: cited(end).map(|own| own.span.end),
+                last_seen_note: cited(course.last.as_ref()).map(|own| own.note.clone()),
+                last_seen_offset_begin: cited(course.last.as_ref()).map(|own| own.span.begin),
+                last_seen_offset_end: cited(course.last.as_ref()).map(|own| own.span.end),
                 mentions: course.notes.len(),
                 conflict: course.has_conflict(),
                 against: (!course.beaten.is_empty())
@@ -237,4 +241,9 @@ impl CourseRow {
 
 fn date(sighting: Option<&Sighting>) -> Option<String> {
     sighting?.date.map(|date| date.to_string())
+}
+
+/// A date that a reviewer corrected has no mention behind it.
+fn cited(sighting: Option<&Sighting>) -> Option<&Sighting> {
+    sighting.filter(|own| own.basis != Basis::Reviewed || !own.note.is_empty())
 }

@@ -1,5 +1,7 @@
 //! The date of a note, as people and spreadsheets spell it.
 
+use std::path::Path;
+
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
@@ -38,6 +40,21 @@ pub(crate) struct Dates {
     has_looked: bool,
 }
 
+/// Reads the days that a person or a spreadsheet wrote in one table.
+pub struct TypedDates(Dates);
+
+impl TypedDates {
+    /// Between them, `all` the table's dates show the order of day and month.
+    pub fn new(all: Vec<String>, options: &ReadOptions) -> Self {
+        Self(Dates::new(options, Some(Box::new(all.into_iter()))))
+    }
+
+    /// One of them. The path and the line are for the message.
+    pub fn day(&mut self, value: &str, path: &Path, line: usize) -> Result<Date> {
+        self.0.read(value, path, Some(line))
+    }
+}
+
 /// What a value may mean.
 #[derive(Debug, PartialEq)]
 enum Spelling {
@@ -56,7 +73,7 @@ impl Dates {
     /// repeats it.
     pub fn set(&mut self, value: &str, parsed: &mut Parsed) -> Result<()> {
         if !is_missing(value) {
-            parsed.document.date = Some(self.read(value, parsed)?.to_string());
+            parsed.document.date = Some(self.read(value, &parsed.path, parsed.line)?.to_string());
         }
         let mut orders = ORDERS.into_iter().zip(self.possible).filter(|order| order.1).map(|order| order.0);
         if let (Some(order @ (DateOrder::DayFirst | DateOrder::MonthFirst)), None) = (orders.next(), orders.next()) {
@@ -65,8 +82,8 @@ impl Dates {
         Ok(())
     }
 
-    fn read(&mut self, value: &str, parsed: &Parsed) -> Result<Date> {
-        let invalid = |fault: &str| Error::invalid(&parsed.path, parsed.line, format!("the date {fault}"));
+    fn read(&mut self, value: &str, path: &Path, line: Option<usize>) -> Result<Date> {
+        let invalid = |fault: &str| Error::invalid(path, line, format!("the date {fault}"));
         let days = match parse(value, self.given) {
             Some(Spelling::Day(day)) => return Ok(day),
             Some(Spelling::Figures(days)) => days,

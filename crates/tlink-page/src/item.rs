@@ -22,6 +22,9 @@ pub(crate) struct Item {
     /// The words for which it is set apart from what happened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Whether an earlier note has its sentence.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pasted: bool,
     /// Its date or dates, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,

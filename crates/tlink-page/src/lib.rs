@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod episode;
 mod item;
 mod links;
 mod note;
@@ -8,8 +9,12 @@ mod page;
 mod passage;
 mod patient;
 mod placement;
+mod review;
+mod story;
 mod wording;
 
+pub use review::{Question, Stratum, review_html};
+use tlink_chart::Review;
 use tlink_document::Document;
 
 const TEXT_LIMIT: usize = 25_000_000;
@@ -33,7 +38,12 @@ pub struct TooLarge {
 /// # Errors
 /// If there are more than 20,000 documents, a million entities and links, or 25 MB of text.
 pub fn timeline_html(documents: &[Document]) -> Result<String, TooLarge> {
-    TooLarge::check(documents).map(|()| page::render(patient::patients(documents)))
+    reviewed_timeline_html(documents, &[])
+}
+
+/// The same, with people's answers in place of the notes' for some episodes.
+pub fn reviewed_timeline_html(documents: &[Document], reviews: &[Review]) -> Result<String, TooLarge> {
+    TooLarge::check(documents).map(|()| page::render(patient::patients(documents, reviews)))
 }
 
 impl TooLarge {

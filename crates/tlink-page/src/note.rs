@@ -4,14 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
 use serde::Serialize;
-use tlink_document::clinical::{DOSE, Kind, Property, RESULT, Section};
+use tlink_chart::Episodes;
+use tlink_document::clinical::{Context, DOSE, Flag, Kind, Property, RESULT, Section};
 use tlink_document::{Document, Entity};
 use tlink_syntax::Source;
-use tlink_time::dates::{Basis, Dated, Edge, Period, Standing, Step, date_events};
+use tlink_time::dates::{Basis, Dated, Edge, Period, Range, Standing, Step, date_events};
 
 use crate::item::{Bar, Conflict, Item, Statement};
 use crate::passage::{Mark, Passages};
-use crate::{links, placement, wording};
+use crate::{links, placement, story, wording};
 
 #[derive(Serialize)]
 pub(crate) struct Note {
@@ -24,15 +25,37 @@ pub(crate) struct Note {
     links: Vec<Statement>,
     /// Sets of links that cannot all be true, by their positions.
     contradictions: Vec<Vec<usize>>,
+    /// For each event that happened: the key of a history, its position among the items, and its date.
+    #[serde(skip)]
+    pub named: Vec<(String, usize, Option<Range>)>,
 }
 
+/// The sentences of a patient's earlier notes, by the words that date them.
+#[derive(Default)]
+pub(crate) struct Pasted(HashMap<String, Vec<Context>>);
+
+impl Pasted {
+    /// A list of current drugs speaks of its own note's day, pasted or not.
+    fn has(&self, event: &Entity) -> bool {
+        let context = event.context.as_ref().filter(|_| !event.is_flagged(Flag::Listed));
+        context.is_some_and(|own| {
+            self.0.get(own.dating()).into_iter().flatten().rev().take(COMPARED).any(|other| other.is_like(own))
+        })
+    }
+}
+
+/// How many earlier sentences one is compared with.
+const COMPARED: usize = 500;
+
 impl Note {
-    pub fn new(document: &Document, written: Option<Date>) -> Self {
+    pub fn new(document: &Document, written: Option<Date>, has_terms: bool, pasted: &mut Pasted) -> Self {
         let dated = HashMap::<_, _>::from_iter(date_events(document).into_iter().map(|event| (event.entity, event)));
         let linked = HashSet::<_>::from_iter(document.relations.iter().flat_map(|link| [&link.source, &link.target]));
         let is_shown = |entity: &Entity| entity.is_time() || linked.contains(&entity.id);
         let entities = document.entities.iter().enumerate().map(|(index, entity)| (entity, dated.get(&index)));
         let mut entities = Vec::from_iter(entities.filter(|(entity, dated)| dated.is_some() || is_shown(entity)));
+        // Verbs of reporting get no row.
+        entities.retain(|(own, _)| own.properties.typed() != Some(Kind::Other) || own.concepts().next().is_some());
         entities.sort_by_key(|(entity, _)| entity.extent());
 
         let marks = entities.iter().flat_map(|(entity, dated)| {
@@ -60,7 +83,24 @@ impl Note {
         };
         let mut items = Vec::from_iter(entities.iter().map(item));
         let contradictions = links::arrange(&mut items, &relations, &links);
+        if written.is_none() {
+            story::arrange(&mut items, &Vec::from_iter(entities.iter().map(|own| own.1)));
+        }
+        let mut named = Vec::new();
+        for (at, &(entity, dated)) in entities.iter().enumerate() {
+            items[at].pasted = pasted.has(entity);
+            let Some(dated) = dated.filter(|own| own.standing == Standing::Happened) else { continue };
+            let name = entity.context.as_ref().and_then(|own| own.name.as_deref()).filter(|_| !has_terms);
+            let when = dated.when().filter(|_| !items[at].pasted).or(written.map(Range::from));
+            named.extend(entity.concepts().map(String::from).chain(name.map(Episodes::key)).map(|key| (key, at, when)));
+        }
+        for context in
+            entities.iter().zip(&items).filter(|own| !own.1.pasted).filter_map(|own| own.0.0.context.as_ref())
+        {
+            pasted.0.entry(context.dating().into()).or_default().push(context.clone());
+        }
         Self {
+            named,
             id: document.id.clone(),
             day: written.map(placement::day_number),
             date: written.map(|day| wording::period(day.into())),

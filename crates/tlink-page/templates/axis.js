@@ -53,6 +53,14 @@ class Axis {
     return offsets[low] + ((offsets[high] - offsets[low]) * (day - knots[low])) / (knots[high] - knots[low]);
   }
 
+  /** The day at a fraction of the width. */
+  dayAt(fraction) {
+    const { knots, offsets } = this;
+    const high = Math.max(1, offsets.findIndex((offset) => offset >= fraction));
+    const share = (fraction - offsets[high - 1]) / (offsets[high] - offsets[high - 1]);
+    return Math.min(Math.floor(knots[high - 1] + share * (knots[high] - knots[high - 1])), knots.at(-1) - 1);
+  }
+
   /** The bands of years and months, with as many names as fit in `width` pixels. */
   draw(width, zoom) {
     const extent = ({ from, to }) => [this.at(from), this.at(to)];
@@ -71,7 +79,7 @@ class Axis {
       .map((period) => {
         const name = period.tier === "day" ? `${dateOf(period.from).getUTCDate()}` : period.name.split(" ")[0];
         const [from, to] = extent(period);
-        const [middle, half] = [((from + to) / 2) * width, name.length * 3.3 + 1.5];
+        const [middle, half] = [((from + to) / 2) * width, period.tier === "year" ? 19 : name.length * 3.3 + 2.5];
         if (taken[period.tier].some(([left, right]) => middle - half < right && left < middle + half)) return null;
         taken[period.tier].push([middle - half, middle + half]);
         return spanning(make(`span.tick.${period.tier}`, name), middle / width);

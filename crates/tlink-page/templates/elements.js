@@ -53,8 +53,23 @@ function excerpt(item, [begin, end], tag) {
 
 const labelOf = (item) => make("bdi", item.spans.length ? excerpt(item, item.label, "b") : "(no words in the note)");
 
-/** Matches the words of a search literally, whatever their case and the spaces between them. */
+const unaccented = (text) => text.normalize("NFD").replace(/\p{M}/gu, "");
+
+/** For each plain character, all that a note may have in its place. */
+const LOOK_ALIKES = new Map([["'", "'’‘ʼ´`"], ['"', '"“”'], ["-", "\\-‐‑–—"]]);
+for (let code = 0xe0; code < 0x180; code++) {
+  const letter = String.fromCodePoint(code);
+  const plain = unaccented(letter).toLowerCase();
+  if (/^[a-z]$/.test(plain)) LOOK_ALIKES.set(plain, (LOOK_ALIKES.get(plain) ?? plain) + letter);
+}
+
+/** Matches the words of a search literally, whatever their case, accents, quotes, dashes and the spaces between them. */
 function searchPattern(query) {
-  const words = query.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return words ? new RegExp(words.replace(/\s+/g, "\\s+"), "iu") : null;
+  const plain = unaccented(query.trim().toLowerCase()).replace(/[’‘ʼ´`]/g, "'").replace(/[“”]/g, '"').replace(/[‐‑–—]/g, "-");
+  const part = (character) => {
+    if (character === " ") return "\\s+";
+    const alike = LOOK_ALIKES.get(character);
+    return `${alike ? `[${alike}]` : character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&")}[\\p{M}\\u00ad]*`;
+  };
+  return plain ? new RegExp(Array.from(plain.replace(/\s+/g, " "), part).join(""), "iu") : null;
 }

@@ -78,6 +78,7 @@ function showEvidence(event) {
     ),
     verdict(event),
     event.reason && make("p.source", "Set apart by “", make("bdi", event.reason), "”."),
+    event.pasted && make("p.source", "An earlier note has this sentence. It counts once, with that note's date."),
     start !== end && make("p.source", `Start: ${start ?? "unknown"}. End: ${end ?? "unknown"}.`),
     make("blockquote", excerpt(event, event.sentence, "mark")),
     make(

@@ -32,12 +32,15 @@ class NoteView {
     for (const hit of filter.pattern ? text.matchAll(new RegExp(filter.pattern, "giu")) : []) {
       found.fill(1, hit.index, hit.index + hit[0].length);
     }
+    const pasted = new Uint8Array(text.length);
+    for (const item of items) if (item.pasted) pasted.fill(1, ...item.sentence);
     const children = [];
     for (let begin = 0, end = 1; begin < text.length; end++) {
-      if (owners[end] === owners[begin] && found[end] === found[begin]) continue;
+      if (owners[end] === owners[begin] && found[end] === found[begin] && pasted[end] === pasted[begin]) continue;
       const [item, words] = [layers[owners[begin]], text.slice(begin, end)];
-      const element = item ? this.mark(item, words) : found[begin] ? make("span", words) : words;
+      const element = item ? this.mark(item, words) : found[begin] || pasted[begin] ? make("span", words) : words;
       if (found[begin]) element.classList.add("found");
+      if (pasted[begin]) element.classList.add("pasted");
       if (item) this.pieces.push({ item, element, begin, end });
       children.push(element);
       begin = end;

@@ -19,7 +19,7 @@ function listOf(event) {
 }
 
 /** Reads a patient's notes from the page, and gives each event and time a key and the way back to its note. */
-function readPatient(entry, number) {
+function readPatient(number) {
   const notes = JSON.parse(byId(`notes-${number}`).textContent);
   let key = 0;
   for (const note of notes) {
@@ -34,8 +34,12 @@ function readPatient(entry, number) {
     }
     note.events = note.items.filter((item) => item.standing);
   }
-  const firstDates = new Map(entry.concepts.map(({ name, first }) => [name, first]));
-  return { notes, events: notes.flatMap((note) => note.events), firstDates };
+  const episodes = JSON.parse(byId(`episodes-${number}`).textContent);
+  for (const episode of episodes) {
+    episode.key = `episode-${key++}`;
+    episode.mentions = episode.mentions.map(([note, item]) => notes[note].items[item]);
+  }
+  return { notes, events: notes.flatMap((note) => note.events), episodes };
 }
 
 const isConfident = (score, filter) => (score ?? 1) >= filter.threshold - 1e-6;
@@ -73,18 +77,24 @@ function heading(key, about, children) {
   return children.length ? [{ key, heading: key, about, children, open: true }] : [];
 }
 
-function termRows(events, patient, filter) {
-  const mentions = events.flatMap((item) => item.concepts?.map((concept) => ({ concept, item })) ?? []);
-  const isWhole = !filter.threshold && !filter.period;
-  return Array.from(
-    Map.groupBy(mentions, ({ concept }) => concept),
-    ([concept, group]) => ({
-      key: `term-${concept}`,
-      concept,
-      first: isWhole && patient.firstDates.get(concept),
-      children: group.map(({ item }) => ({ key: `${item.key}-${concept}`, item, children: [], isCopy: true })),
-    }),
+const KINDS = { problem: "Problems", drug: "Drugs", procedure: "Procedures", test: "Tests" };
+
+/** A row for each episode that has a mention in sight, under the heading of its kind. Those with no date come last. */
+function episodeRows(patient, filter) {
+  const rows = patient.episodes.flatMap((episode) => {
+    const own = filter.pattern?.test(episode.name) ? { ...filter, pattern: null } : filter;
+    const items = episode.mentions.filter((item) => passes(item, own));
+    const isInPeriod = !filter.period || (episode.start && touches(reach(episode), filter.period));
+    if (!isInPeriod || !(items.length || (!own.pattern && !episode.mentions.length))) return [];
+    const children = items.map((item) => ({ key: `${item.key}-${episode.key}`, item, children: [], isCopy: true }));
+    const step = items[0]?.steps?.[0] ?? 0;
+    return [{ key: episode.key, episode, children, day: episode.start ? likelyStart(episode) : 1e7 + step }];
+  });
+  const groups = Map.groupBy(
+    rows.sort((a, b) => a.day - b.day),
+    ({ episode }) => KINDS[episode.kind] ?? "Your terms",
   );
+  return [...Object.values(KINDS), "Your terms"].flatMap((name) => heading(name, "", groups.get(name) ?? []));
 }
 
 /** Events that have only their note's date are folded into a row for the note, or they would bury the rest. */
@@ -146,29 +156,29 @@ function outline(patient, filter) {
     .sort((a, b) => a.day - b.day || a.event.note.day - b.event.note.day || a.event.rank - b.event.rank)
     .map(({ event }) => event);
   const ordered = filter.period ? [] : all.filter((event) => event.place === "ordered");
-  const undated = filter.period ? [] : (lists.get("unplaced") ?? []);
   // In a single month, years of chronic illness would otherwise come before all that the reader came for.
-  const onAxis = datedRows(dated, patient, filter);
+  const onAxis = datedRows(
+    dated.filter((event) => !event.pasted),
+    patient,
+    filter,
+  );
+  const episodes = episodeRows(patient, filter);
+  // A note with no dates is one story, which then leads.
+  const isStory = patient.notes.every((note) => note.day === null) && ordered.length > dated.length;
+  const inOrder = heading("In order", isStory ? "the story, from first to last" : "no dates: each group runs from left to right", orderedRows(ordered, filter));
   const beganEarlier = (row) => filter.period && row.day < filter.period.from;
   trees.timeline = {
     size: dated.length + ordered.length,
     rows: [
+      ...(isStory ? inOrder : []),
+      ...episodes,
       ...heading(
-        "Your terms",
-        "every mention that happened",
-        termRows([...dated, ...ordered, ...undated], patient, filter),
-      ),
-      ...heading(
-        "Dated",
+        "Every dated mention",
         "earliest first",
         onAxis.filter((row) => !beganEarlier(row)),
       ),
       ...heading("Probably began earlier", "and may reach into this period", onAxis.filter(beganEarlier)),
-      ...heading(
-        "In order only",
-        "no dates: within each group, linked events run from left to right",
-        orderedRows(ordered, filter),
-      ),
+      ...(isStory ? [] : inOrder),
     ],
   };
   return trees;

@@ -5,19 +5,25 @@ const PRINTED_WIDTH = 450;
 
 class PatientView {
   noteView = new NoteView((event) => this.chooseInNote(event));
+  zoom = new Zoom(
+    () => this.axis,
+    () => this.refilter(),
+  );
   tree = new Tree(
     (row, isOpen) => {
       const element = drawRow(row, isOpen, this.axis, this.width);
       return Object.assign(element, { ariaSelected: row.item !== undefined && row.item === this.chosen });
     },
-    (row) => this.choose(row.item?.standing ? row.item : null, row.item?.note ?? row.note ?? this.note),
+    (row) => {
+      const item = row.episode ? row.children[0]?.item : row.item;
+      this.choose(item?.standing ? item : null, item?.note ?? row.note ?? this.note);
+    },
   );
 
   constructor() {
     byId("notes").onchange = ({ target }) => this.turnTo(target.selectedIndex);
     byId("previous").onclick = () => this.turnBy(-1);
     byId("next").onclick = () => this.turnBy(1);
-    byId("period").onchange = () => this.refilter();
     byId("confidence").oninput = () => this.refilter();
     this.tabs = {};
     for (const [list, { name }] of Object.entries(LISTS)) {
@@ -29,13 +35,12 @@ class PatientView {
     new ResizeObserver(() => this.patient && this.paint()).observe(byId("rows"));
   }
 
-  open(entry, number) {
-    const { notes, events } = (this.patient = readPatient(entry, number));
+  open(number) {
+    const { notes, events, episodes } = (this.patient = readPatient(number));
     const written = notes.filter((note) => note.day !== null).map((note) => [note.day, note.day]);
-    this.ranges = [...written, ...events.flatMap((event) => (event.start ? [event.start, event.end] : []))];
-    this.periods = periodsAround(new Axis(this.ranges).days);
-    const indented = (period) => new Option(`${period.tier === "month" ? "\u2003" : ""}${period.name}`, period.name);
-    fill(byId("period"), [new Option("Whole history", ""), this.periods.map(indented)]);
+    const drawn = [...episodes, ...events.filter((event) => !event.pasted)].filter((own) => own.start);
+    this.ranges = [...written, ...drawn.flatMap((own) => [own.start, own.end])];
+    this.zoom.offer(new Axis(this.ranges).days);
     fill(
       byId("notes"),
       notes.map((note) => new Option(`${note.date ?? "Undated"} · ${note.id}`)),
@@ -53,7 +58,7 @@ class PatientView {
 
   refilter() {
     const threshold = byId("confidence").value / 100;
-    const period = this.periods.find((period) => period.name === byId("period").value);
+    const { period } = this.zoom;
     this.filter = { pattern: searchPattern(byId("search").value), threshold, period };
     byId("threshold").value = threshold ? `≥ ${percent(threshold)}` : "any";
     this.axis = new Axis(this.ranges, period);
@@ -76,10 +81,21 @@ class PatientView {
     this.paint();
   }
 
+  /** Turns to another list if this one has no match. */
+  goToFirstMatch() {
+    const list = [this.list, ...Object.keys(LISTS)].find((list) => this.trees[list].size);
+    if (list && list !== this.list) this.showList(list);
+    byId("rows").focus();
+    const row = this.tree.rows.find((row) => row.item || (this.filter.pattern && row.episode));
+    if (row) this.tree.moveTo(row);
+    else this.choose(null, this.note);
+  }
+
   /** What the list holds, and what the filters keep from it. */
   status() {
     const { pattern, period } = this.filter;
-    const doubted = this.patient.events.filter((event) => !isConfident(event.score, this.filter)).length;
+    const unfiltered = outline(this.patient, { ...this.filter, threshold: 0 })[this.list].size;
+    const doubted = unfiltered - this.trees[this.list].size;
     const parts = [
       LISTS[this.list].about,
       !this.trees[this.list].size && (pattern ? "No event in this list matches." : "There are no events in this list."),
@@ -102,11 +118,7 @@ class PatientView {
   paint() {
     const hasAxis = !byId("scale").hidden;
     this.width = byId("axis").clientWidth || byId("rows").clientWidth * 0.6;
-    const zoom = (name) => {
-      byId("period").value = name === this.filter.period?.name ? "" : name;
-      this.refilter();
-    };
-    if (hasAxis) fill(byId("axis"), this.axis.draw(this.width, zoom));
+    if (hasAxis) fill(byId("axis"), this.axis.draw(this.width, (name) => this.zoom.toggle(name)));
     this.tree.backdrop = hasAxis && this.axis.guides(this.patient.notes, this.note);
     this.tree.paint();
   }
@@ -148,7 +160,7 @@ class PatientView {
       threshold > 0 && `confidence ≥ ${percent(threshold)}`,
       period?.name,
     ].filter(Boolean);
-    const isOpen = (row) => row.concept === undefined;
+    const isOpen = (row) => !row.episode;
     const lists = Object.entries(LISTS).filter(([list]) => this.trees[list].size);
     return [
       filters.length > 0 && make("p", `Filtered: ${filters.join(", ")}.`),

@@ -3,6 +3,7 @@
 const FADE = 34;
 const NARROWEST_BAR = 7;
 const DEEPEST_INDENT = 6;
+const narrow = matchMedia("screen and (max-width: 560px)");
 
 /** An event's bars, and the fractions of the width between which they lie. */
 function bars(event, axis, width) {
@@ -33,8 +34,10 @@ function caption(words, from, to, width) {
   const needed = (words.length * 6.1 + 12) / width;
   const element = Object.assign(make("span.when", words), { title: words });
   const room = Math.max(from, 1 - to);
+  // Where there is little room, the words go on the line above the bar.
+  if (narrow.matches) return element;
   if (to + needed <= 1) return spanning(element, to);
-  if (room < needed && to - from > needed + (2 * FADE) / width) return spanning(element, (from + to - needed) / 2);
+  if (room < needed) return spanning(element, Math.max(0, Math.min(1 - needed, (from + to - needed) / 2)));
   element.style.maxWidth = `${room * 100}%`;
   if (from < room) return spanning(element, to);
   element.style.right = `${(1 - from) * 100}%`;
@@ -42,34 +45,23 @@ function caption(words, from, to, width) {
 }
 
 function track(row, axis, width) {
-  const { item, note } = row;
+  const { item, note, episode } = row;
   if (note) {
     const at = axis.at(note.day + 0.5);
     const words = row.size ? `${note.date} · ${count(row.size, "event")} current` : note.date;
     return make("div.track", spanning(make("i.written"), at), caption(words, at - 6 / width, at + 6 / width, width));
   }
-  if (!item) {
-    const dated = row.children.map((child) => child.item).filter((event) => event.start);
-    const distinct = new Map(dated.map((event) => [`${event.start} ${event.end}`, event]));
-    const drawn = Array.from(distinct.values(), (event) => bars(event, axis, width));
-    const shapes = drawn.flatMap((bar) => bar.shapes).filter(Boolean);
-    const [from, to] = drawn.reduce(([from, to], bar) => [Math.min(from, bar.from), Math.max(to, bar.to)], [1, 0]);
-    const words = drawn.length ? row.first && `first: ${row.first}` : "no mention has a date";
-    const isOnTop = (shape) => shape.classList.contains("certain");
-    return make(
-      "div.track",
-      shapes.sort((a, b) => isOnTop(a) - isOnTop(b)),
-      words && caption(words, from, to, width),
-    );
+  if (episode && !episode.start) {
+    return make("div.track.quote", row.children.find((child) => child.item.steps)?.item.when ?? episode.when);
   }
-  if (item.start) {
-    const { shapes, from, to } = bars(item, axis, width);
-    return make("div.track", shapes, caption(item.when, from, to, width));
+  if (episode || (item.start && !item.pasted)) {
+    const { shapes, from, to } = bars(episode ?? item, axis, width);
+    return make("div.track", shapes, caption((episode ?? item).when, from, to, width));
   }
   if (item.steps?.[2] > 1 && !row.isCopy) {
     const [first, last, total] = item.steps;
     const step = Math.min(64 / width, 1 / total);
-    const words = item.when ?? (row.startsRun && `in ${item.note.id}`);
+    const words = item.when ?? (row.startsRun && item.note.day !== null && `in ${item.note.id}`);
     const name = first + 1 === last ? `${last}` : `${first + 1}–${last}`;
     const shape = spanning(make("i.step", step * width > 18 && name), first * step, last * step);
     return make("div.track", shape, words && caption(words, first * step, last * step, width));
@@ -77,7 +69,9 @@ function track(row, axis, width) {
   // The sentence starts near the event, or the words that matter could be cut off.
   const begin = Math.max(item.sentence[0], item.note.text.lastIndexOf(" ", item.label[0] - 45) + 1);
   const sentence = (begin > item.sentence[0] ? "… " : "") + item.note.text.slice(begin, item.sentence[1]);
-  return make("div.track.quote", make("b", item.when ?? (item.note.date && `Note of ${item.note.date}`)), sentence);
+  const written = item.note.date && `${item.pasted ? "Pasted into the note" : "Note"} of ${item.note.date}`;
+  const reason = item.reason && make("span.tag", "“", make("bdi", item.reason), "”");
+  return make("div.track.quote", reason, make("b", (!item.pasted && item.when) || written), sentence);
 }
 
 /** It goes wherever an event that did not happen to the patient is named. */
@@ -86,12 +80,16 @@ function standingTag({ standing }) {
 }
 
 function label(row) {
-  const { item, note } = row;
+  const { item, note, episode } = row;
   if (row.heading) return [make("b", row.heading), make("bdi", make("span", row.about))];
   if (note) return make("bdi", make("b", "Note "), make("span", note.id));
-  if (!item) return [make("bdi", make("b", row.concept)), make("span.tag.term", `${row.children.length}`)];
+  const conflict = Object.assign(make("b.conflict", "!"), { role: "img", ariaLabel: "The evidence conflicts" });
+  if (episode) {
+    const name = Object.assign(make("bdi", make("b", episode.name)), { title: episode.name });
+    return [episode.conflict && conflict, name, row.children.length > 1 && make("span.tag", `${row.children.length}`)];
+  }
   return [
-    item.conflicts && Object.assign(make("b.conflict", "!"), { role: "img", ariaLabel: "The evidence conflicts" }),
+    item.conflicts && conflict,
     Object.assign(labelOf(item), { title: item.words }),
     standingTag(item),
   ];
@@ -106,7 +104,9 @@ function drawRow(row, isOpen, axis, width) {
     heading: row.heading,
     note: row.note,
     time: item && !item.standing,
-    term: item?.concepts ?? row.concept,
+    term: item?.concepts,
+    episode: row.episode,
+    pasted: item?.pasted,
     undated: item && !item.start,
     apart: item?.standing && listOf(item) !== "timeline" && !row.isCopy,
     disputed: item?.conflicts,

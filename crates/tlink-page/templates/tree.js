@@ -1,6 +1,5 @@
 // The scrolling tree of rows, with its mouse and keys. Only the rows in sight exist as elements.
 
-const ROW_HEIGHT = 24;
 const SPARE_ROWS = 10;
 
 class Tree {
@@ -19,22 +18,32 @@ class Tree {
     this.pane.onkeydown = (event) => this.press(event);
   }
 
-  isOpen = (row) => this.toggled.get(row.key) ?? (row.open || (this.opensAll && row.concept === undefined));
+  isOpen = (row) => this.toggled.get(row.key) ?? (row.open || (this.opensAll && !row.episode));
+
+  /** In a narrow window a row has its bars under its name. */
+  get rowHeight() {
+    return parseFloat(getComputedStyle(this.pane).getPropertyValue("--row"));
+  }
 
   show(roots, opensAll) {
     Object.assign(this, { roots, opensAll });
     this.rows = flatten(roots, this.isOpen);
-    this.sheet.style.height = `${this.rows.length * ROW_HEIGHT}px`;
+    this.fit();
+  }
+
+  fit() {
+    this.sheet.style.height = `${this.rows.length * this.rowHeight}px`;
   }
 
   paint() {
-    const first = Math.max(0, Math.floor(this.pane.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const size = Math.ceil(this.pane.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
+    this.fit();
+    const first = Math.max(0, Math.floor(this.pane.scrollTop / this.rowHeight) - SPARE_ROWS);
+    const size = Math.ceil(this.pane.clientHeight / this.rowHeight) + 2 * SPARE_ROWS;
     this.pane.removeAttribute("aria-activedescendant");
     const elements = this.rows.slice(first, first + size).map((row, i) => {
       const element = this.draw(row, Boolean(this.isOpen(row)));
       element.id = `row-${first + i}`;
-      element.style.top = `${(first + i) * ROW_HEIGHT}px`;
+      element.style.top = `${(first + i) * this.rowHeight}px`;
       element.onclick = (event) => {
         if (!row.item || event.target.closest(".toggle")) this.toggle(row);
         this.moveTo(row);
@@ -56,7 +65,7 @@ class Tree {
   moveTo(row) {
     if (!row) return;
     this.current = row.key;
-    bringIntoView(this.pane, this.rows.indexOf(row) * ROW_HEIGHT, ROW_HEIGHT);
+    bringIntoView(this.pane, this.rows.indexOf(row) * this.rowHeight, this.rowHeight);
     this.choose(row);
     this.paint();
   }
@@ -68,7 +77,7 @@ class Tree {
     for (let above = row.parent; above; above = above.parent) this.toggled.set(above.key, true);
     this.show(this.roots, this.opensAll);
     this.current = key;
-    bringIntoView(this.pane, this.rows.indexOf(row) * ROW_HEIGHT, ROW_HEIGHT);
+    bringIntoView(this.pane, this.rows.indexOf(row) * this.rowHeight, this.rowHeight);
     this.paint();
     return true;
   }
@@ -77,7 +86,7 @@ class Tree {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const index = this.rows.findIndex((row) => row.key === this.current);
     const row = this.rows[index];
-    const page = Math.max(1, Math.floor(this.pane.clientHeight / ROW_HEIGHT) - 1);
+    const page = Math.max(1, Math.floor(this.pane.clientHeight / this.rowHeight) - 1);
     const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -Infinity, End: Infinity };
     const toggles = ["Enter", " ", row && this.isOpen(row) ? "ArrowLeft" : "ArrowRight"];
     if (event.key in moves) {

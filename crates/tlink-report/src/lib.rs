@@ -19,3 +19,4 @@ pub use results::{
 };
 pub use section::{Axis, Cell, Column, Plot, Point, Row, Section, Series, Table, Unit};
 pub use terminal::{section_text, summary_text};
+pub use tlink_page::{TooLarge, timeline_html};

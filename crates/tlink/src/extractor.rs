@@ -107,6 +107,11 @@ impl Extractor {
         Self { links, ..self }
     }
 
+    /// The concepts of its terms.
+    pub(crate) fn concepts(&self) -> Vec<&str> {
+        self.terms.concepts().collect()
+    }
+
     /// Whether it has any terms.
     pub fn has_terms(&self) -> bool {
         !self.terms.is_empty()

@@ -21,6 +21,7 @@ mod in_order;
 mod readable;
 #[cfg(feature = "cli")]
 mod reporter;
+pub mod review;
 mod sentences;
 mod setup;
 pub mod timeline;

@@ -71,9 +71,9 @@ impl Terms {
         self.concepts.is_empty()
     }
 
-    /// Whether these words of a note mention any.
-    pub fn are_in(&self, words: &[Word]) -> bool {
-        !self.mentions(words).is_empty()
+    /// The names of the concepts.
+    pub fn concepts(&self) -> impl Iterator<Item = &str> {
+        self.concepts.iter().map(|own| own.0.as_str())
     }
 
     /// Makes each mention an `EVENT` with the property `Concept`.

@@ -14,6 +14,7 @@ use self::shape::Likeness;
 pub use self::split::Quoting;
 use self::split::{Cell, Dialect, Split};
 pub use self::write::{TableWriter, guarded, unguarded};
+pub use crate::dates::TypedDates;
 use crate::decode::{self, Bytes};
 use crate::limits::DOCUMENT_BYTES;
 use crate::{Encoding, Error, Result};

@@ -22,7 +22,7 @@ pub struct Dated {
     pub conflicts: Vec<Conflict>,
     /// For an event with no date, how far it lies from a landmark of its story.
     pub offset: Option<Offset>,
-    /// For an event that happened, its place in one order for the note, from 1. Those of one moment share it.
+    /// For an event that happened, its place in one order for the note, from 1.
     pub step: Option<u32>,
     /// Whether the note says that it was started again.
     pub is_restart: bool,
@@ -107,6 +107,8 @@ impl Bound {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Basis {
+    /// A person gave it, in a review.
+    Reviewed,
     /// The note says that it started or ended then: "since March", "stopped on 9 May".
     Stated,
     /// It is counted from a length of time: "a 3-week history of".
@@ -127,7 +129,8 @@ pub enum Basis {
 }
 
 impl Basis {
-    const NAMES: [(Self, &str); 8] = [
+    const NAMES: [(Self, &str); 9] = [
+        (Self::Reviewed, "reviewed"),
         (Self::Stated, "stated"),
         (Self::Duration, "duration"),
         (Self::Occurred, "occurred"),

@@ -153,8 +153,12 @@ impl Job {
         annotate: fn(&Extractor, Document) -> Result<Document, ModelError>,
     ) -> Result<Tally> {
         let (to, out, output) = (output.form(&self.out)?, &self.out, output.clone());
-        let table =
-            TableWriter::new(EventRow::COLUMNS.iter().copied().chain(output.show_text.then_some("sentence")), out);
+        let table = TableWriter::new(
+            EventRow::COLUMNS.iter().flat_map(|&name| {
+                [name].into_iter().chain((output.show_text && name == "conflict").then_some("sentence"))
+            }),
+            out,
+        );
         let heading = if to == To::Csv { table.header() } else { Vec::new() };
         let shape = if to.folder_format().is_some() { Shape::Folder } else { Shape::Joined(&heading) };
         let work = self.setup.fingerprint(&format!("{command} {to:?} {output:?} {table:?}"));

@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use serde::Deserialize;
 use serde::de::value::{Error as NameError, StringDeserializer};
 use tlink::evaluation::{Options, Study, evaluate};
+use tlink::{Error, review};
 use tlink_eval::Scorer;
 use tlink_formats::Counting;
 
@@ -25,10 +26,11 @@ Examples:
   tlink evaluate -r gold -p out -i TLINK:Type:CONTAINS --temporal-closure
   tlink evaluate -r gold -p out -i TLINK:Type:CONTAINS --scorer closure --compare baseline
   tlink evaluate -r gold-brat -p out.jsonl --by-label
-  tlink evaluate -r double-annotated -x Temporal-Relation"
+  tlink evaluate -r double-annotated -x Temporal-Relation
+  tlink evaluate -r verdicts.csv -p dates.csv --tolerance 30"
 )]
 pub struct Evaluate {
-    /// The reference annotations: a file or a folder, in any format
+    /// The reference annotations: a file or a folder, in any format. Or a review's verdicts
     #[arg(short, long, value_name = "PATH")]
     reference: PathBuf,
     /// The predictions [default: compare the annotators of the reference with each other]
@@ -55,9 +57,23 @@ pub struct Evaluate {
     #[arg(long, value_name = "HOW")]
     offsets_of_predictions: Option<Counting>,
     #[command(flatten)]
+    review: ReviewFlags,
+    #[command(flatten)]
     study: StudyFlags,
     #[command(flatten)]
     input: Input,
+}
+
+/// For a reference that is a table of `patient,concept,first`.
+#[derive(Args)]
+#[command(next_help_heading = "First dates against a review")]
+struct ReviewFlags {
+    /// How many days a date may be out [default: 30]
+    #[arg(long, value_name = "DAYS")]
+    tolerance: Option<u32>,
+    /// Another reviewer's verdicts, for their agreement with the first's
+    #[arg(long, value_name = "FILE")]
+    with_reviewer: Option<PathBuf>,
 }
 
 /// Any of these flags replaces anaforatools' table with one by label.
@@ -120,7 +136,42 @@ fn scorer() -> impl TypedValueParser<Value = Scorer> {
 }
 
 impl Evaluate {
+    fn score_dates(self) -> anyhow::Result<Outcome> {
+        let Self { include, exclude, scoring, study, .. } = &self;
+        let is_study = study.by_label
+            || study.scorer.is_some()
+            || study.subsets
+            || study.interval
+            || study.compare.is_some()
+            || study.errors.is_some();
+        if is_study
+            || self.overlap
+            || self.per_document
+            || scoring.closure
+            || scoring.verbose
+            || !include.is_empty()
+            || !exclude.is_empty()
+            || !study.labels.is_empty()
+        {
+            return Err(Error::Usage(
+                "a table of verdicts takes only -p, --tolerance, --with-reviewer and --json".into(),
+            )
+            .into());
+        }
+        let mut scoring = review::Scoring::default();
+        (scoring.verdicts, scoring.dates, scoring.reading) = (self.reference, self.predicted, self.input.options());
+        (scoring.second, scoring.tolerance) = (self.review.with_reviewer, self.review.tolerance.unwrap_or(30));
+        let accuracy = review::score(&scoring)?;
+        let text = if self.json { serde_json::to_string_pretty(&accuracy)? + "\n" } else { accuracy.to_string() };
+        io::stdout().write_all(text.as_bytes())?;
+        Ok(Outcome::Done)
+    }
+
     pub fn run(self) -> anyhow::Result<Outcome> {
+        let wants_dates = self.review.tolerance.is_some() || self.review.with_reviewer.is_some();
+        if wants_dates || review::is_verdicts(&self.reference, &self.input.options()) {
+            return self.score_dates();
+        }
         let Self { reference, predicted, include, exclude, scoring, overlap, per_document, study, .. } = self;
         let options = Options {
             reference,

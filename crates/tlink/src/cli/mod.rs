@@ -11,6 +11,7 @@ mod log;
 mod output;
 mod predict;
 mod progress;
+mod review;
 mod timeline;
 mod train;
 
@@ -33,6 +34,7 @@ struct Cli {
 enum Command {
     Extract(Box<extract::Extract>),
     Timeline(Box<timeline::Timeline>),
+    Review(Box<review::Review>),
     Check(check::Check),
     Convert(convert::Convert),
     Train(Box<train::Train>),
@@ -130,6 +132,7 @@ fn run(Cli { command, global }: Cli) -> anyhow::Result<Outcome> {
     match command {
         Command::Extract(command) => command.run(&global),
         Command::Timeline(command) => command.run(&global),
+        Command::Review(command) => command.run(&global),
         Command::Completions(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Convert(command) => command.run(),

@@ -36,6 +36,9 @@ pub struct Timeline {
     /// Take only this patient's notes; may be repeated
     #[arg(long = "patient", value_name = "ID")]
     patients: Vec<String>,
+    /// Apply a review's verdicts, or a table of patient,concept,first and perhaps last
+    #[arg(long, value_name = "FILE")]
+    corrections: Option<PathBuf>,
     #[command(flatten)]
     finding: Finding,
     #[command(flatten)]
@@ -48,6 +51,7 @@ impl Timeline {
     pub fn run(self, global: &Global) -> anyhow::Result<Outcome> {
         let (mut job, mut options) = (Job::new(self.path, self.out.unwrap_or_else(|| "-".into())), Options::default());
         (job.writing.force, options.to, options.patients) = (self.force, self.to, self.patients);
+        options.corrections = self.corrections;
         self.annotator.configure(&mut job, self.finding, &self.input, global)?;
         Ok(job.timeline(&options, &mut Bar::default())?.into())
     }

@@ -2,7 +2,9 @@
 
 mod events;
 mod preparation;
+mod review;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -13,7 +15,8 @@ use tlink_formats::output::{extension, is_stream};
 use tlink_formats::table::TableWriter;
 use tlink_formats::{ReadOptions, Reader};
 
-use self::preparation::Preparation;
+use self::preparation::{Head, Preparation};
+use self::review::Corrections;
 use crate::bulk::notes::Notes;
 use crate::bulk::place::{Place, Shape};
 use crate::bulk::{Job, Progress, Tally, count, is_standard};
@@ -40,6 +43,8 @@ pub struct Options {
     pub to: Option<To>,
     /// Take only these patients' notes. Empty for all.
     pub patients: Vec<String>,
+    /// A review's verdicts, or a table of `patient,concept,first`, which take the place of what the notes say.
+    pub corrections: Option<PathBuf>,
 }
 
 impl Options {
@@ -87,17 +92,20 @@ impl Job {
     pub fn timeline(&self, options: &Options, progress: &mut dyn Progress) -> Result<Tally> {
         let (to, reading) = (options.form(&self.out)?, self.checked_reading()?);
         let preparation = Arc::new(Preparation::new(&self.setup, options, to)?);
+        tlink_formats::output::refuse_overlap(&self.out, &options.corrections)?;
+        let (corrections, mut reading) = (Corrections::read(options, &reading)?, reading);
+        reading.excluded.extend(options.corrections.clone());
         let source = self.source(&reading)?;
         if !matches!(source, Source::Notes(_)) {
             self.refuse_what_needs_text(to)?;
         } else if to == To::Html && !is_stream(&self.path) {
             self.check_page_size(options, &reading)?;
         }
-        let work = self.setup.fingerprint(&format!("timeline {options:?} {to:?}"));
+        let work = self.setup.fingerprint(&format!("timeline {:?} {to:?}", options.patients));
         let place = Place::new(&self.out, Shape::File, self.writing.force, work)?;
         let tally = match source {
-            Source::Notes(reader) if to == To::Html => self.page(*reader, &preparation, place, progress),
-            source => self.table(source, &preparation, place, progress),
+            Source::Notes(reader) if to == To::Html => self.page(*reader, &preparation, &corrections, place, progress),
+            source => self.table(source, &preparation, &corrections, place, progress),
         };
         tally.map(Tally::conclude)
     }
@@ -142,13 +150,13 @@ impl Job {
         TooLarge::check(notes.filter(|note| options.chooses(note.patient()))).map_err(Error::data)
     }
 
-    /// Gives `take` the result of each note that has one and whether that was raw, and checks that every option took effect.
+    /// Gives `take` the result of each note that has one, with its head, and checks that every option took effect.
     fn prepare(
         &self,
         reader: Reader,
         preparation: &Arc<Preparation>,
         (place, progress): (&mut Place, &mut dyn Progress),
-        mut take: impl FnMut(&[u8], bool) -> Result<()>,
+        mut take: impl FnMut(&[u8], &Head) -> Result<()>,
     ) -> Result<Tally> {
         let (own, notes) =
             (preparation.clone(), Notes { path: &self.path, reader, strict: false, need_dates: true, progress });
@@ -158,9 +166,9 @@ impl Job {
             move |note| own.apply(note),
             |result| {
                 let Some((head, body)) = preparation::split(result)? else { return Ok(()) };
-                patients.extend(head.patient.filter(|_| !preparation.options.patients.is_empty()));
+                patients.extend(head.patient.clone().filter(|_| !preparation.options.patients.is_empty()));
                 has_raw |= head.is_raw;
-                take(body, head.is_raw)
+                take(body, &head)
             },
         )?;
         preparation.options.check_patients(&self.path, &patients)?;
@@ -177,6 +185,7 @@ impl Job {
         &self,
         reader: Reader,
         preparation: &Arc<Preparation>,
+        corrections: &Corrections,
         mut place: Place,
         progress: &mut dyn Progress,
     ) -> Result<Tally> {
@@ -189,7 +198,13 @@ impl Job {
         if !notes.iter().flat_map(|note| &note.entities).any(|entity| entity.is_event()) {
             self.setup.check_finds_events(&preparation.extractor)?;
         }
-        let page = crate::timeline_html(&notes).map_err(Error::data)?;
+        let patients = notes.iter().map(|note| note.patient().unwrap_or(&note.id).to_owned()).collect();
+        let named = notes.iter().flat_map(|note| &note.entities).flat_map(|own| {
+            own.concepts()
+                .chain(own.context.as_ref().and_then(|own| own.name.as_deref()).filter(|_| !preparation.has_terms))
+        });
+        let reviews = corrections.matched(&patients, named.chain(preparation.extractor.concepts()));
+        let page = tlink_page::reviewed_timeline_html(&notes, &reviews).map_err(Error::data)?;
         place.write(|file| file.write_all(page.as_bytes()))?;
         place.finish(&format!("the timeline of {}", count(notes.len(), "note")))?;
         Ok(tally)
@@ -199,12 +214,19 @@ impl Job {
         &self,
         source: Source,
         preparation: &Arc<Preparation>,
+        corrections: &Corrections,
         mut place: Place,
         progress: &mut dyn Progress,
     ) -> Result<Tally> {
         let (options, has_terms) = (&preparation.options, preparation.has_terms);
         let mut episodes = if has_terms { Episodes::of_terms() } else { Episodes::default() };
-        let mut add = |event: &EventRow| episodes.add_row(event);
+        let reviewed = RefCell::new(BTreeSet::new());
+        let meet =
+            |patient: &str| reviewed.borrow_mut().extend(corrections.concerns(patient).then(|| patient.to_owned()));
+        let mut add = |event: &EventRow| {
+            meet(event.patient.as_ref().unwrap_or(&event.note));
+            episodes.add_row(event)
+        };
         let mut read = |inputs: &mut dyn Iterator<Item = Result<(Opened, &Path)>>| {
             let (mut tally, mut patients) = (Tally::default(), BTreeSet::new());
             for input in inputs {
@@ -225,12 +247,16 @@ impl Job {
             Source::Events(tables) => {
                 read(&mut tables.iter().map(|path| Ok((Opened::new(path, self.reading.encoding)?, path.as_path()))))?
             }
-            Source::Notes(reader) => self.prepare(*reader, preparation, (&mut place, progress), |result, is_raw| {
-                has_raw |= is_raw;
+            Source::Notes(reader) => self.prepare(*reader, preparation, (&mut place, progress), |result, head| {
+                has_raw |= head.is_raw;
+                meet(head.subject());
                 let events: Vec<EventRow> = serde_json::from_slice(result).map_err(Error::data)?;
                 events.iter().try_for_each(&mut add).map_err(Error::Data)
             })?,
         };
+        let reviews =
+            corrections.matched(&reviewed.take(), episodes.concepts().chain(preparation.extractor.concepts()));
+        reviews.into_iter().for_each(|review| episodes.review(review));
         if episodes.is_empty()
             && (has_terms
                 || !options.patients.is_empty()

@@ -25,7 +25,15 @@ pub struct Preparation {
 #[derive(Serialize, Deserialize)]
 pub struct Head {
     pub patient: Option<String>,
+    pub note: String,
     pub is_raw: bool,
+}
+
+impl Head {
+    /// The patient, or the id of a note that names none.
+    pub fn subject(&self) -> &str {
+        self.patient.as_ref().unwrap_or(&self.note)
+    }
 }
 
 /// A result's head and its body, unless its note was not chosen.
@@ -48,7 +56,10 @@ impl Preparation {
             return Ok(Rendered::default());
         }
         let is_raw = is_raw(&note);
-        let head = serde_json::to_string(&Head { patient: note.patient.clone(), is_raw }).map_err(Error::data)? + "\n";
+        let head =
+            serde_json::to_string(&Head { patient: note.patient().map(String::from), note: note.id.clone(), is_raw })
+                .map_err(Error::data)?
+                + "\n";
         if !is_raw {
             self.check_rules_apply(&note)?;
         }
@@ -92,7 +103,7 @@ impl Extractor {
         Ok(self.named_events(&self.prepare(note, true)?))
     }
 
-    fn prepare(&self, mut note: Document, for_table: bool) -> Result<Document> {
+    pub(super) fn prepare(&self, mut note: Document, for_table: bool) -> Result<Document> {
         if is_raw(&note) {
             // The model is most of the work, and with terms only their mentions can reach a table.
             return Ok(self.extract_unless(note, self.has_terms() && for_table)?);
