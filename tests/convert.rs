@@ -53,7 +53,7 @@ fn warnings_go_to_standard_error_unless_quiet() {
     (note["relations"][0]["target"], note["patient"]) = (json!("e9"), json!("p1"));
     let folder = holding("in.jsonl", note.to_string());
     let expected = "warning: in.jsonl:1: link r1 names the missing entity e9\n\
-        warning: brat cannot hold a note's patient (in document 1)\nwrote 1 document to b\n";
+        wrote 1 document to b\n";
     assert_eq!(convert(&folder, "in.jsonl --to brat -o b", 0).1, expected);
     assert!(convert(&folder, "in.jsonl --to brat -o b -q", 1).1.contains("--force"));
     assert_eq!(convert(&folder, "in.jsonl --to brat -o b -q --force --threads 1", 0).1, "");

@@ -14,6 +14,7 @@ mod extract;
 #[cfg(unix)]
 mod manual;
 mod predict;
+mod review;
 mod timeline;
 mod train;
 mod ward;

@@ -54,7 +54,8 @@ pub(crate) struct Statement {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct History {
-    /// The patient. A note that names none is taken to be about a patient of its own, and its id stands here.
+    /// The patient. A note that names none is taken to be about a patient of its own, and its id stands here,
+    /// after the word `note` if a patient has the same.
     pub patient: String,
     /// Whether `patient` is a note's id.
     pub anonymous: bool,
@@ -171,7 +172,7 @@ impl Episodes {
 
     /// The histories, sorted by patient and then by concept.
     pub fn histories(&self) -> impl Iterator<Item = History> {
-        self.patients.iter().flat_map(|((patient, anonymous), own)| {
+        self.patients.iter().flat_map(move |((patient, anonymous), own)| {
             let mut merged = BTreeMap::<&String, (Record, Vec<String>)>::new();
             for (key, record) in &own.concepts {
                 let full = own.abbreviations.get(key).filter(|full| !own.abbreviations.contains_key(*full));
@@ -182,12 +183,16 @@ impl Episodes {
                 });
                 keys.push(key.clone());
             }
-            merged.into_values().map(|(Record { name, kinds, mentions, happened, statements, review }, keys)| {
+            merged.into_values().map(move |(Record { name, kinds, mentions, happened, statements, review }, keys)| {
                 let counted = Kind::ALL.iter().zip(kinds).filter(|&(&kind, count)| count > 0 && kind != Kind::Other);
                 let kind = counted.rev().max_by_key(|own| own.1).map(|own| *own.0);
                 let courses = courses::find(&name, kind, statements.into_values().collect());
                 let mut history = History {
-                    patient: patient.clone(),
+                    patient: if *anonymous && self.patients.contains_key(&(patient.clone(), false)) {
+                        format!("note {patient}")
+                    } else {
+                        patient.clone()
+                    },
                     anonymous: *anonymous,
                     concept: name,
                     keys,

@@ -103,7 +103,7 @@ fn a_note_without_a_patient_stands_alone() {
     let episodes = gather(&documents);
     let rows =
         Vec::from_iter(episodes.histories().map(|own| format!("{} {} {}", own.patient, own.anonymous, own.mentions)));
-    assert_eq!(rows, ["p false 1", "p true 1", "q true 1"]);
+    assert_eq!(rows, ["p false 1", "note p true 1", "q true 1"]);
 }
 
 #[test]

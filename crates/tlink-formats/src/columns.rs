@@ -13,7 +13,7 @@ pub(crate) enum Field {
 }
 
 // The usual headings as `heading_key` gives them, the likeliest first.
-const TEXT: &str = "text notetext reporttext documenttext doctext clinicalnote freetext fulltext notebody notecontent \
+const TEXT: &str = "text notetext notetxt reporttxt doctxt reporttext documenttext doctext clinicalnote freetext fulltext notebody notecontent \
     narrative note notes report content body transcription document";
 const ID: &str =
     "noteid documentid docid reportid textid notecsnid notekey notenumber documentnumber reportnumber id rowid";
@@ -90,10 +90,11 @@ pub fn is_table_of_events(headings: &[String]) -> bool {
     ["offset_begin", "start_earliest"].iter().all(|name| named(headings, name).is_some())
 }
 
-/// Whether these name a column of text and another that we know, which no line of a note does.
+/// Whether these name a column of text and another that we know, or all the others, which no line of a note does.
 pub(crate) fn is_header(headings: &[String], columns: &Columns) -> bool {
     let has = |field: &Field| field.find(headings, columns).is_some();
-    is_table_of_events(headings) || (has(&Field::Text) && Field::ALL[1..].iter().any(has))
+    is_table_of_events(headings)
+        || Field::ALL[1..].iter().filter(|field| has(field)).count() > if has(&Field::Text) { 0 } else { 2 }
 }
 
 /// For a date or a patient that has no column: what to say if one of these `unused` ones, each with one of its values,

@@ -146,6 +146,9 @@ impl Writer {
                     Layout::Brat(configuration) => {
                         save(folder, &format!("{name}.ann"), &brat::write(document, configuration, losses))?;
                         save(folder, &format!("{name}.txt"), &document.text)?;
+                        brat::sidecar::write(document)
+                            .map(|own| save(folder, &format!("{name}.ini"), &own))
+                            .transpose()?;
                     }
                     Layout::Xmi(types) => save(folder, &format!("{name}.xmi"), &xmi::write(document, types, losses))?,
                 }

@@ -131,6 +131,11 @@ impl Model {
     }
 
     #[doc(hidden)]
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    #[doc(hidden)]
     pub fn parameters(&self) -> &Parameters {
         self.network.parameters()
     }

@@ -1,7 +1,9 @@
 //! The one tokeniser: runs of letters, runs of digits, single marks, and what a de-identifier left.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use tlink_document::Span;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -11,6 +13,15 @@ use crate::{Sense, Word};
 
 /// The most bytes in a de-identifier's mark, such as `[**Name (NI) 123**]`.
 const LONGEST_MASK: usize = 120;
+
+/// What other de-identifiers leave: `[DATE]`, `<NAME_1>`, `**DATE` and `XX/XX/XXXX`.
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let kind = "(?:DATE|NAME|REDACTED|PHI|PERSON|LOCATION|HOSPITAL|REMOVED)";
+    let pattern = format!(
+        r"^(?:[\[<{{]{{1,2}}(?i-u:{kind})(?:[_-][A-Z0-9_]{{1,20}})?[\]>}}]{{1,2}}|\*\*{kind}|[Xx]{{2,4}}[/.-][Xx]{{2}}[/.-][Xx]{{2,4}})"
+    );
+    Regex::new(&pattern).expect("the pattern is valid")
+});
 
 /// A note's text without its markup, cut into tokens. An [`Analysis`](crate::Analysis) borrows it.
 #[derive(Clone, Debug)]
@@ -148,7 +159,9 @@ fn next_token(rest: &str, first: char) -> (Shape, usize, &str) {
         let length = rest.find(|c| !inside(c)).unwrap_or(rest.len());
         (shape, length, &rest[..length])
     };
-    if first.is_ascii_digit() {
+    if let Some(mask) = matches!(first, '[' | '<' | '{' | 'X' | 'x' | '*').then(|| PLACEHOLDER.find(rest)).flatten() {
+        (Shape::Mask, mask.end(), "")
+    } else if first.is_ascii_digit() {
         run(Shape::Digits, |c| c.is_ascii_digit())
     } else if first.is_alphabetic() {
         run(Shape::Letters, |c| c.is_alphabetic() || !c.is_ascii() && is_combining_mark(c))

@@ -1,5 +1,6 @@
 //! The stages that learn from the annotations, and how their documents are divided.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use tlink_document::Document;
@@ -31,14 +32,21 @@ impl Learning<'_> {
     pub fn run(&self, dev: &[Document], observe: &mut Observer) -> Result<(Record, bool)> {
         let has_links = Vec::from_iter(self.material.classes.iter().map(|all| all.iter().any(|&class| class > 0)));
         let (all, seed) = (Vec::from_iter(0..has_links.len()), self.material.features.recipe().seed);
-        let folds = self.plan.folds.min(has_links.iter().filter(|&&linked| linked).count());
+        let patients = splits::patients(self.documents);
+        let linked_patients = HashSet::<_>::from_iter(all.iter().filter(|&&i| has_links[i]).map(|&i| patients[i]));
+        let folds = self.plan.folds.min(linked_patients.len());
         if dev.is_empty() && folds > 1 {
             return Ok((self.cross_validate(folds, observe)?, false));
         }
         // Validation scores links, so only the documents that teach them are held out.
         let linked = Vec::from_iter(all.iter().copied().filter(|&i| self.teaches_links(i)));
         let wanted = if dev.is_empty() { self.plan.held_out } else { 0 };
-        let held = splits::hold_out(&Vec::from_iter(linked.iter().map(|&i| has_links[i])), wanted, seed);
+        let held = splits::hold_out_patients(
+            &splits::patients(linked.iter().map(|&i| &self.documents[i])),
+            &Vec::from_iter(linked.iter().map(|&i| has_links[i])),
+            wanted,
+            seed,
+        );
         let (held, training): (Vec<usize>, Vec<usize>) =
             all.iter().partition(|i| linked.binary_search(i).is_ok_and(|at| held[at]));
         let on_training = held.is_empty() && dev.is_empty();
@@ -59,7 +67,10 @@ impl Learning<'_> {
     /// Trains without each fold in turn, to score it, and then on everything.
     fn cross_validate(&self, folds: usize, observe: &mut Observer) -> Result<Record> {
         let (Material { features, network, .. }, count) = (self.material, self.documents.len());
-        let (assigned, plan) = (splits::folds(count, folds, features.recipe().seed), self.plan);
+        let (assigned, plan) = (
+            splits::by_patient(self.documents, |count| splits::folds(count, folds, features.recipe().seed)),
+            self.plan,
+        );
         let (plan, all) = (plan.lasting(plan.max_epochs), Vec::from_iter(0..count));
         let start = self.trained().map(Parameters::duplicate).collect::<Result<Vec<_>, _>>()?;
         let mut counts = Vec::new();

@@ -22,6 +22,7 @@ mod skip_gram;
 mod splits;
 mod stage;
 mod training;
+mod tuning;
 mod unlabeled;
 mod validation;
 mod vectors;
@@ -40,6 +41,7 @@ pub use record::{Epoch, Progress, Reach, Record, StageName, Validation};
 pub use scheme::{measure, reach};
 pub use splits::{folds, shuffled};
 pub use training::{Trained, Training};
+pub use tuning::{Change, fine_tune, tuning_recipe};
 pub use unlabeled::Unlabeled;
 #[doc(hidden)]
 pub use workload::{EncoderWorkload, Workload};

@@ -1,6 +1,9 @@
 //! Seeded divisions of a corpus.
 
+use std::collections::HashMap;
+
 use rand::seq::SliceRandom;
+use tlink_document::Document;
 use tlink_model::Stream;
 
 /// The numbers below `count`, in an order that depends only on the seed.
@@ -20,8 +23,33 @@ pub fn folds(count: usize, folds: usize, seed: u64) -> Vec<usize> {
     assigned
 }
 
+/// For each document, the number of its patient. One that names none has a number of its own.
+pub(crate) fn patients<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    let number = |(at, document): (usize, &'a Document)| {
+        let next = numbers.len();
+        *numbers.entry(document.patient().ok_or(at)).or_insert(next)
+    };
+    documents.into_iter().enumerate().map(number).collect()
+}
+
+/// Gives each document what `divide` gives its patient, so that a patient's notes stay on one side.
+pub(crate) fn by_patient<T: Copy>(documents: &[Document], divide: impl FnOnce(usize) -> Vec<T>) -> Vec<T> {
+    let patients = patients(documents);
+    let parts = divide(patients.iter().max().map_or(0, |last| last + 1));
+    patients.into_iter().map(|patient| parts[patient]).collect()
+}
+
+/// The same for [`hold_out`], given each document's patient and whether it has links.
+pub(crate) fn hold_out_patients(patients: &[usize], has_links: &[bool], wanted: usize, seed: u64) -> Vec<bool> {
+    let mut linked = vec![false; patients.iter().max().map_or(0, |last| last + 1)];
+    patients.iter().zip(has_links).for_each(|(&patient, has_links)| linked[patient] |= has_links);
+    let held = hold_out(&linked, (wanted.min(patients.len()) * linked.len()).div_ceil(patients.len().max(1)), seed);
+    patients.iter().map(|&patient| held[patient]).collect()
+}
+
 /// Which documents to hold out: `wanted` of them, or as near as leaves links on both sides. None if no split does.
-pub(crate) fn hold_out(has_links: &[bool], wanted: usize, seed: u64) -> Vec<bool> {
+fn hold_out(has_links: &[bool], wanted: usize, seed: u64) -> Vec<bool> {
     let mut order = Vec::from_iter(0..has_links.len());
     order.shuffle(&mut Stream::new(seed).named("held out").generator());
     let mut held = vec![false; order.len()];
@@ -49,6 +77,24 @@ mod tests {
             assert_eq!(held.iter().filter(|&&held| held).count(), wanted.min(5));
         }
         assert_eq!(hold_out(&[true, false], 1, 0), [false, false]);
+    }
+
+    #[test]
+    fn a_patients_notes_stay_together() {
+        let notes = ["a", "b", "a", "", "", "c", "b"].map(|patient| {
+            let mut note = Document::new("n", "");
+            note.patient = Some(patient.into());
+            note
+        });
+        assert_eq!(patients(&notes), [0, 1, 0, 2, 3, 4, 1]);
+        for seed in 0..20 {
+            let (assigned, held) = (
+                by_patient(&notes, |count| folds(count, 2, seed)),
+                hold_out_patients(&patients(&notes), &[true; 7], 2, seed),
+            );
+            assert_eq!((assigned[0], assigned[1], held[0], held[1]), (assigned[2], assigned[6], held[2], held[6]));
+            assert!(held.contains(&true) && held.contains(&false));
+        }
     }
 
     #[test]

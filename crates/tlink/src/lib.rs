@@ -61,7 +61,7 @@ pub mod train {
     pub use crate::training::{Corpus, Job};
     #[doc(hidden)]
     pub use tlink_pipeline::replace_file;
-    pub use tlink_train::{Corpora, Epoch, Error, Progress, Reach, Record, StageName, Validation};
+    pub use tlink_train::{Change, Corpora, Epoch, Error, Progress, Reach, Record, StageName, Validation};
     pub use tlink_train::{checksum, folds, measure, reach, shuffled};
     #[doc(hidden)]
     pub use {

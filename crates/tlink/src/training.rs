@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tlink_formats::output::{self, Partial};
 use tlink_formats::{Columns, ReadOptions};
-use tlink_train::{Corpora, Progress};
+use tlink_train::{Change, Corpora, Progress};
 
-use crate::{Device, Document, Error, Model, Recipe, Result, Selection, Trained, Training, Unlabeled};
+use crate::{Device, Document, Error, Model, Recipe, Result, Selection, Setup, Trained, Training, Unlabeled};
 
 /// Annotated notes.
 #[derive(Clone, Debug)]
@@ -64,6 +64,8 @@ pub struct Job {
     pub selection: Selection,
     /// The folders of models that label them.
     pub teachers: Vec<PathBuf>,
+    /// The model that [`fine_tune`](Self::fine_tune) starts from: a folder, or `ready` for the ready-made one.
+    pub start_from: Option<PathBuf>,
     /// Where the models run.
     pub device: Device,
     /// The model's folder.
@@ -75,6 +77,9 @@ pub struct Job {
 impl Job {
     /// Trains, and tells `observe` how it goes. The folder appears only when it is whole.
     pub fn run(self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
+        if self.start_from.is_some() {
+            return Err(Error::usage("a job with start_from is run by fine_tune"));
+        }
         let partial = self.make_room()?;
         self.device.open()?;
         let teachers =
@@ -134,6 +139,50 @@ impl Job {
         Ok(trained)
     }
 
+    /// Trains the model `start_from` further, and says what that did to held-out notes.
+    ///
+    /// A recipe gives only its `corpora`, and the settings only the seed and the schedule's rate, batch and epochs.
+    pub fn fine_tune(self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Change> {
+        const KEYS: [&str; 5] = ["seed", "schedule.rate", "schedule.batch", "schedule.max_epochs", "anchors.epochs"];
+        let is_heeded = |setting: &String| KEYS.contains(&setting.split('=').next().unwrap_or_default().trim());
+        if !self.unlabeled.is_empty() || !self.settings.iter().all(is_heeded) {
+            return Err(Error::usage(format_args!(
+                "--start-from takes no --unlabeled, and --set only for {}",
+                KEYS.join(", ")
+            )));
+        }
+        let (partial, mut setup) = (self.make_room()?, Setup { device: self.device, ..Setup::default() });
+        setup.model =
+            self.start_from.clone().filter(|folder| folder != Path::new("ready") || folder.join("model.json").exists());
+        let extractor = setup.extractor()?;
+        let start = extractor
+            .model()
+            .ok_or_else(|| Error::usage("this build has no ready-made model: name a model's folder"))?;
+        let mut recipe = tlink_train::tuning_recipe(start);
+        recipe.corpora = self.recipe.as_ref().map(Recipe::load).transpose()?.map(|own| own.corpora).unwrap_or_default();
+        recipe.set_all(&self.settings).map_err(Error::usage)?;
+        recipe.seed = self.seed.map_or(recipe.seed, u64::from);
+
+        let mut reading = self.reading.clone();
+        reading.annotated_only = true;
+        let (mut corpora, mut held) = (Corpora::default(), Corpora::default());
+        for (corpus, is_dev) in
+            self.corpora.iter().map(|own| (own, false)).chain(self.dev.iter().map(|own| (own, true)))
+        {
+            let (name, documents) = corpus.clone().read(&reading)?;
+            if is_dev { &mut held } else { &mut corpora }.add(&recipe, &name, documents);
+        }
+        let (mut model, change) = tlink_train::fine_tune(start, &recipe, &corpora, held.documents(), &mut observe)?;
+        let examples = crate::anchors::anchor_examples(corpora.anchored());
+        if !examples.is_empty() && recipe.anchors.epochs > 0 {
+            model = tlink_train::learn_anchors(model, &recipe.anchors, &examples, observe)?;
+        }
+        partial.clear()?;
+        model.save(partial.content())?;
+        partial.finish()?;
+        Ok(change)
+    }
+
     /// Fails now, and not after an hour's training, if the model could not be put in its folder.
     fn make_room(&self) -> Result<Partial> {
         if self.out.file_name().is_none() {
@@ -142,7 +191,13 @@ impl Job {
             return Err(Error::data(format_args!("{} cannot hold a model: it is not a folder", self.out.display())));
         }
         let corpora = self.corpora.iter().chain(&self.dev).filter_map(|corpus| corpus.locate().1);
-        let others = self.unlabeled.iter().chain(&self.teachers).chain(&self.reading.text_dir).map(PathBuf::as_path);
+        let others = self
+            .unlabeled
+            .iter()
+            .chain(&self.teachers)
+            .chain(&self.start_from)
+            .chain(&self.reading.text_dir)
+            .map(PathBuf::as_path);
         output::refuse_overlap(&self.out, corpora.chain(others))?;
         let mut partial = Partial::create(&self.out, true, self.force)?;
         partial.keep(true);

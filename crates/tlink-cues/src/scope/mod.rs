@@ -152,7 +152,7 @@ impl Scopes<'_> {
             segment.after(clause, at).is_none_or(|next| {
                 let is_label = segment.clauses.get(clause + 1).is_some_and(|next| next.joint == Joint::Colon);
                 let answered = segment.clauses.get(clause + 1).and_then(|next| segment.units.get(next.units.start));
-                next.has(Class::SEEN | Class::LINK)
+                next.has(Class::SEEN | Class::LINK) && !next.has(Class::LIMIT)
                     || (is_label && answered.is_some_and(|unit| unit.reaches(Reach::Answer)))
             })
         };

@@ -3,6 +3,7 @@
 mod configuration;
 mod line;
 mod read;
+pub(crate) mod sidecar;
 mod write;
 
 pub(crate) use configuration::Configuration;

@@ -32,6 +32,7 @@ pub(crate) fn read(mut parsed: Parsed, options: &ReadOptions) -> Result<Parsed> 
     events(&lines, &mut parsed)?;
     relations(&lines, &mut parsed)?;
     properties(&lines, &mut parsed);
+    super::sidecar::read(&mut parsed)?;
     Ok(parsed)
 }
 

@@ -7,13 +7,10 @@ use tlink_document::{Document, Entity, Relation, Span, TextIndex};
 use super::{CATEGORY_NOTE, Configuration, FLAG, LABEL_NOTE, ROLES, SPANS_NOTE, TYPE_NOTE};
 use super::{fragments, is_line_break, term};
 use crate::losses::Losses;
-use crate::{dates, names, thyme};
+use crate::{names, thyme};
 
 /// The content of `<id>.ann`.
 pub(crate) fn write(document: &Document, configuration: &mut Configuration, losses: &mut Losses) -> String {
-    let dated = dates::own(document).is_none();
-    losses.add_if(!dated, "brat cannot hold a note's date");
-    losses.add_if(document.patient.is_some(), "brat cannot hold a note's patient");
     losses.add_if(!document.ignored.is_empty(), "brat cannot hold ignored regions");
     for _ in &document.groups {
         losses.add("brat cannot hold a relation with named members, such as a coreference chain");

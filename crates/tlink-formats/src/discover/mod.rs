@@ -208,6 +208,8 @@ impl Search<'_> {
                 Some(Format::Text) if tables.contains(&file.name()) => self.add(None, file, Format::Csv, &beside),
                 _ if anafora.contains(&file.name()) => {}
                 Some(Format::Text) | None if file.is_companion() => {}
+                // Spark writes one for an empty partition.
+                Some(Format::Csv) if files.len() > 1 && file.path.metadata().is_ok_and(|own| own.len() == 0) => {}
                 Some(format) if wanted(format) => {
                     self.add(None, file, format, &beside);
                 }

@@ -8,6 +8,10 @@ use crate::names::fingerprint;
 use crate::table::Row;
 use crate::{Error, Parsed, Result, Severity};
 
+/// In bytes: the narrowest page that text is wrapped to, and how far short of its width a line may end for no reason.
+const NARROWEST_WRAP: usize = 40;
+const WRAP_SLACK: usize = 8;
+
 /// The notes of a table that have been joined, so that a stray piece of one is noticed.
 #[derive(Default)]
 pub(super) struct Pieces(HashSet<u64>);
@@ -18,6 +22,7 @@ impl Pieces {
         let (Some(column), [Some(id), _]) = (layout.piece, layout.key(&rows[0])) else {
             return Ok(rows[0].bytes(layout.text).into());
         };
+        let is_first = self.0.is_empty();
         let patient = rows.iter().find_map(|row| layout.key(row)[1]);
         if !self.0.insert(fingerprint((id, patient))) {
             let message = "this is a piece of a note whose other rows came earlier: sort the table by the note's id";
@@ -36,7 +41,11 @@ impl Pieces {
             return Err(Error::invalid(&parsed.path, parsed.line, message));
         }
         let follows = |pair: &[(Option<u32>, &[u8])]| pair[0].0.map(|number| number + 1) == pair[1].0;
-        if pieces.len() > 1 && (pieces[0].0 > Some(1) || !pieces.windows(2).all(follows)) {
+        if is_first && pieces[0].0 > Some(1) {
+            let message =
+                "the first note lacks its first line: if another file has that, join the files and sort the table";
+            parsed.report_at(Severity::Warning, None, None, message);
+        } else if pieces.len() > 1 && (pieces[0].0 > Some(1) || !pieces.windows(2).all(follows)) {
             parsed.report_at(Severity::Warning, None, None, "the line numbers of this note have a gap");
         }
         // A database writes an empty line as a missing value.
@@ -64,7 +73,17 @@ fn are_lines(pieces: &[&[u8]]) -> bool {
         _ => false,
     };
     let has_breaks = pieces.iter().any(|piece| memchr::memchr2(b'\n', b'\r', piece).is_some());
-    !has_breaks && !has_one_width && 2 * pieces.windows(2).filter(starts_line).count() > full.len()
+    // Wrapped lines have lost the spaces between them, and each ends where the next word would not have fitted.
+    let widest = pieces.iter().map(|piece| piece.len()).max().unwrap_or(0);
+    let is_wrapped = |pair: &[&[u8]]| {
+        let word = pair[1].split(|&byte| byte == b' ').next().unwrap_or_default();
+        !pair[0].ends_with(b" ") && !word.is_empty() && pair[0].len() + 1 + word.len() + WRAP_SLACK > widest
+    };
+    let are_wrapped = full.len() > 1
+        && widest >= NARROWEST_WRAP
+        && full.iter().any(|piece| piece.len() != full[0].len())
+        && pieces.windows(2).all(is_wrapped);
+    !has_breaks && !has_one_width && (are_wrapped || 2 * pieces.windows(2).filter(starts_line).count() > full.len())
 }
 
 /// Refuses a note once its pieces come to more than one row may hold.

@@ -231,8 +231,9 @@ impl Table {
                 "{}: a cell that holds a line break needs quotes, or the file is cut short",
                 counts(row.cells.len())
             )
-        } else if above.is_some_and(|above| row.continues(above)) {
-            "this line reads as the rest of the row above: a cell that holds a line break needs quotes".into()
+        } else if !self.is_quoting_given && above.is_some_and(|above| row.continues(above)) {
+            "this line reads as the rest of the row above: a cell that holds a line break needs quotes; if it is a row of \
+             its own, give --quoting csv".into()
         } else {
             return Ok(());
         };

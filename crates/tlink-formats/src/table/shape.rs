@@ -59,11 +59,13 @@ pub(super) fn holds_rows(raw: &[u8], cells: &[Cell], separator: u8) -> bool {
         let after = cells[long + 1..].iter().rev().zip(pieces.iter().rev());
         let Likeness { alike, unlike } = Likeness::of(before.chain(after).map(|(cell, &own)| (&cell.bytes[..], own)));
         // In "1,000 mg" the comma is part of a number.
-        let is_number = separator == b',' && pieces[1].iter().take_while(|byte| byte.is_ascii_digit()).count() == 3;
+        let has_ids_length = pieces[0].len() == cells[0].bytes.len() && pieces[0].len() > 2;
+        let is_number = separator == b','
+            && !has_ids_length
+            && pieces[1].iter().take_while(|byte| byte.is_ascii_digit()).count() == 3;
         certain += usize::from(alike >= 2 && alike > unlike);
         all_fit &= alike >= unlike && !(is_number && alike < 2);
-        all_fit &=
-            pieces.len() == cells.len() && !pieces[1].starts_with(b" ") || alike > 0 && !pieces[1].starts_with(b" ");
+        all_fit &= (pieces.len() == cells.len() || alike > 0) && !pieces[1].starts_with(b" ");
     }
     // One line of any row looks like a row: the one that has its ids.
     certain > 1 || (all_fit && lines > 1)

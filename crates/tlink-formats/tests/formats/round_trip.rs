@@ -63,7 +63,8 @@ fn what_does_not_come_back_is_named() {
     (note.date, note.patient, note.ignored) = (Some("2024-05-10".into()), Some("p1".into()), vec![Span::new(0, 3)]);
     note.groups.push(Group::new("g", "Identical", [("First", "x1"), ("Next", "x2")].into_iter().collect()));
     assert_eq!(there_and_back(&note, Format::Anafora), (renumbered(&note), vec![]));
-    assert_eq!(there_and_back(&note, Format::Brat).1.len(), 4);
+    let (again, losses) = there_and_back(&note, Format::Brat);
+    assert_eq!((&again.date, &again.patient, losses.len()), (&note.date, &note.patient, 2));
 
     note.relations[0].score = Some(0.93);
     note.entities[2].properties.push("1 odd name", "\u{1}");

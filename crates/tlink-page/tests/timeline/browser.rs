@@ -11,6 +11,8 @@ use crate::notes::{HOSTILE, admission, note, of, review};
 /// The head words of the events in the list that is showing.
 const EVENTS: &str = "#rows .row[aria-level]:not(.heading, .note) .label bdi b";
 const CHOSEN: &str = "#rows [aria-selected=true] bdi b";
+/// Waits for the browser to move through its history.
+const SETTLED: &str = "new Promise((done) => setTimeout(done, 300))";
 
 fn open(documents: &[Document]) -> Tab {
     Tab::open(&timeline_html(documents).unwrap())
@@ -26,6 +28,7 @@ fn a_reader_explores_a_note_full_of_markup() {
     assert_eq!(tab.text("#text"), "Nothing is marked.");
     assert!(tab.text("#status").contains("no events"));
     tab.click("#back", "");
+    tab.value(SETTLED);
     tab.press("/ s c r i p t");
     assert_eq!(tab.texts("#patients button"), [HOSTILE]);
     tab.press("Enter Enter");
@@ -131,6 +134,68 @@ fn keys_reach_everything(tab: &mut Tab) {
     tab.press("[ / Tab Tab Tab Tab ArrowRight ArrowRight");
     assert_eq!(tab.value("document.activeElement.id"), "text");
     assert_eq!(tab.text(CHOSEN), "colonoscopy");
+}
+
+fn stay(patient: &str) -> Document {
+    let text = "⟦Crohn’s|Concept=crohn|Kind=problem⟧ flared on ⟦28 December|Class=DATE|Value=2023-12-28⟧.\n\n\
+        She started ⟦flucloxacillin|Concept=flucloxacillin|Kind=drug⟧ on ⟦2 January|Class=DATE|Value=2024-01-02⟧.\n\n\
+        ⟦Appendectomy|Concept=appendectomy|Kind=procedure⟧ in ⟦2020|Class=DATE|Value=2020⟧. We plan a ⟦scan|DocTimeRel=AFTER⟧.";
+    of(patient, note(patient, Some("2024-01-09"), text, &[]))
+}
+
+#[test]
+#[ignore = "needs TLINK_CHROMIUM"]
+fn back_forward_and_reload_keep_the_place() {
+    let mut tab = open(&Vec::from_iter((1..60).map(|number| stay(&format!("H{number}")))));
+    assert_eq!(tab.texts("#patients button")[..3], ["H1", "H2", "H3"]);
+    tab.click("#patients button", "H50");
+    tab.reload();
+    assert_eq!(tab.text("h1"), "Patient H50");
+    tab.value(&format!("history.back(), {SETTLED}"));
+    assert_eq!(tab.value("[document.activeElement.textContent, byId('index').scrollTop > 0]"), json!(["H50", true]));
+    tab.value(&format!("history.forward(), {SETTLED}"));
+    assert_eq!(tab.text("h1"), "Patient H50");
+}
+
+#[test]
+#[ignore = "needs TLINK_CHROMIUM"]
+fn episodes_lead_and_follow_the_search_and_any_range() {
+    let (mut tab, episodes) = (open(&[stay("p")]), "#rows .episode .label bdi b");
+    assert_eq!(tab.texts("#rows .heading .label > b")[..3], ["Problems", "Drugs", "Procedures"]);
+    tab.press("/ c r o h n ' s");
+    assert_eq!((tab.texts(episodes), tab.text("#text .found")), (vec!["crohn".into()], "Crohn’s".into()));
+    tab.press("Escape s c a n Enter");
+    assert_eq!((tab.text("#lists label:has(:checked)"), tab.text("#text .chosen")), ("Planned1".into(), "scan".into()));
+    tab.press("Escape");
+    tab.click("#lists label", "Timeline");
+    tab.value("byId('from').value = '2023-12-28', byId('to').value = '2024-01-05', byId('to').onchange()");
+    assert_eq!(tab.texts(episodes), ["crohn", "flucloxacillin"]);
+
+    let axis = tab.value(
+        "(({left, right, top}) => [left + 2, (left + right) / 2, top + 45])(byId('axis').getBoundingClientRect())",
+    );
+    for (kind, x) in [("mousePressed", 0), ("mouseMoved", 1), ("mouseReleased", 1)] {
+        tab.call(
+            "Input.dispatchMouseEvent",
+            json!({"type": kind, "x": axis[x], "y": axis[2], "button": "left", "clickCount": 1}),
+        );
+    }
+    assert_eq!(tab.value("[byId('from').value, byId('to').value < '2024-01-05']"), json!(["2023-12-28", true]));
+    tab.assert_quiet();
+}
+
+#[test]
+#[ignore = "needs TLINK_CHROMIUM"]
+fn a_narrow_window_shows_whole_names_and_the_sentence() {
+    let mut tab = open(&[stay("p")]);
+    tab.resize(390, 700);
+    tab.value(SETTLED);
+    tab.click("#rows .episode", "flucloxacillin");
+    let cut = "[...document.querySelectorAll('.episode bdi b, .episode .when')].filter((own) => own.scrollWidth > own.clientWidth)";
+    assert_eq!(tab.value(&format!("{cut}.length")), 0);
+    assert_eq!(tab.value("document.querySelector('blockquote').getBoundingClientRect().bottom <= innerHeight"), true);
+    tab.press("Tab");
+    assert_eq!(tab.value("document.activeElement.id"), "evidence");
 }
 
 #[test]

@@ -51,11 +51,22 @@ impl Tab {
         tab.resize(1400, 850);
         tab.events.clear();
         tab.call("Page.navigate", json!({"url": format!("file://{}", file.display())}));
-        while !tab.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
-            let event = tab.receive();
-            tab.events.push(event);
-        }
+        tab.wait_for_load();
         tab
+    }
+
+    /// Loads the page again, and waits for it.
+    pub fn reload(&mut self) {
+        self.events.clear();
+        self.call("Page.reload", json!({}));
+        self.wait_for_load();
+    }
+
+    fn wait_for_load(&mut self) {
+        while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
+            let event = self.receive();
+            self.events.push(event);
+        }
     }
 
     pub fn resize(&mut self, width: u32, height: u32) {
@@ -84,7 +95,8 @@ impl Tab {
     /// Clicks the first visible element that the selector matches and that holds the words.
     pub fn click(&mut self, selector: &str, words: &str) {
         let element = format!("{}.find(found => found.textContent.includes({}))", visible(selector), json!(words));
-        let area = self.value(&format!("{element}.getClientRects()[0].toJSON()"));
+        let area = self
+            .value(&format!("{element}.scrollIntoView({{block: 'nearest'}}), {element}.getClientRects()[0].toJSON()"));
         let [x, y] = [("x", "width"), ("y", "height")]
             .map(|(start, size)| area[start].as_f64().unwrap() + area[size].as_f64().unwrap() / 2.0);
         for kind in ["mousePressed", "mouseReleased"] {
@@ -121,7 +133,9 @@ impl Tab {
         let named = |method: &'static str| self.events.iter().filter(move |event| event["method"] == method);
         let complaints = Vec::from_iter(named("Runtime.exceptionThrown").chain(named("Log.entryAdded")));
         assert!(complaints.is_empty(), "{complaints:#?}");
-        assert_eq!(named("Network.requestWillBeSent").count(), 1);
+        // The browser's own icon for a date field is a `data:` address.
+        let urls = named("Network.requestWillBeSent").filter_map(|event| event["params"]["request"]["url"].as_str());
+        assert_eq!(urls.filter(|url| !url.starts_with("data:")).count(), 1);
     }
 
     pub fn call(&mut self, method: &str, params: Value) -> Value {

@@ -76,7 +76,8 @@ fn notes_are_gathered_by_patient_and_sorted_by_date() {
     let names = entries.as_array().unwrap().iter().map(|entry| json!([entry["name"], entry["notes"]]));
     assert_eq!(Value::from_iter(names), json!([["p", 3], ["p", 1], ["y", 1]]));
     assert_eq!(entries[0]["written"], "10 May to 20 Jun 2024");
-    assert_eq!(entries[0]["concepts"], json!([{"name": HOSTILE, "first": "3 May 2024"}]), "the fever is denied");
+    assert_eq!(entries[0]["concepts"], json!([HOSTILE]), "the fever is denied");
+    assert_eq!(block(&page, "episodes-0")[0]["when"], "3 May 2024");
     let notes = block(&page, "notes-0");
     assert_eq!([0, 1, 2].map(|note| &notes[note]["id"]), [HOSTILE, "review", "undated"]);
 }
@@ -84,9 +85,18 @@ fn notes_are_gathered_by_patient_and_sorted_by_date() {
 #[test]
 fn links_that_contradict_each_other_order_and_nest_nothing() {
     let links = [("a", "CONTAINS", "b", 0.9), ("b", "CONTAINS", "a", 0.8), ("c", "BEFORE", "c", 0.7)];
-    let note = only_note(note("n", None, "⟦a⟧, ⟦b⟧, ⟦c⟧", &links));
+    let note = only_note(note("n", Some("2024-05-10"), "⟦a⟧, ⟦b⟧, ⟦c⟧", &links));
     assert_eq!(note["contradictions"].as_array().unwrap().len(), 2);
     assert!(note["items"].as_array().unwrap().iter().all(|item| item["place"].is_null() && item["inside"].is_null()));
+}
+
+#[test]
+fn a_note_with_no_dates_is_one_story() {
+    let text = "She presented with a ⟦rash⟧. A scan ⟦showed|Kind=other⟧ little. ⟦Two days later|Class=DATE|Value=EARLIER+P2D⟧ she had a ⟦stroke⟧.";
+    let note = only_note(note("n", None, text, &[]));
+    let events = note["items"].as_array().unwrap().iter().filter(|item| item["standing"].is_string());
+    assert_eq!(Value::from_iter(events.map(|item| item["steps"].clone())), json!([[0, 1, 2], [1, 2, 2]]));
+    assert_eq!(item(&note, "stroke").1["when"], "2 days after presentation");
 }
 
 #[test]

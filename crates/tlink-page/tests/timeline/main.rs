@@ -6,3 +6,5 @@ mod browser;
 mod chromium;
 mod file;
 mod notes;
+#[cfg(unix)]
+mod review;

@@ -60,7 +60,7 @@ pub fn admission() -> Document {
 
 /// A later note, which gives one event two dates.
 pub fn review() -> Document {
-    let text = "Her ⟦scan|DocTimeRel=BEFORE⟧ was on ⟦2 June|Class=DATE|Value=2024-06-02⟧. \
+    let text = "Her ⟦scan|DocTimeRel=BEFORE⟧ was clear. The list says ⟦2 June|Class=DATE|Value=2024-06-02⟧. \
         The letter says ⟦9 June|Class=DATE|Value=2024-06-09⟧.";
     note(
         "review",

@@ -14,6 +14,7 @@ static BOXES: LazyLock<Regex> = LazyLock::new(|| {
     let (before, after) = (group(format!("{BOX}[ \t]*{WORD}")), group(format!("{WORD}[ \t]*{BOX}")));
     pattern(&format!("[ \t]*[:?]?[ \t]*(?:{before}|{after})"))
 });
+static SQUARE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[ \t]*:?[ \t]*(?:\[ ?[xX✓✔*]? ?\]|[☐☑☒□■])"));
 static CHOICE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{BOX}|{WORD}")));
 static COLUMN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)(?:[ ]*\t[ \t]*|  +| *\| *| ?\.{3,} ?)(?i-u:yes|no|y|n)(?:[ |]*\r?$|\t|  )"));
@@ -30,10 +31,9 @@ pub(super) fn boxes(text: &str) -> Vec<Edit> {
     let mut edits = Vec::new();
     for found in BOXES.find_iter(text) {
         let parts = Vec::from_iter(CHOICE.find_iter(found.as_str()).map(|part| part.as_str()));
-        let is_ticked = |part: &&str| part.contains(['x', 'X', '✓', '✔', '*', '•', '☑', '☒', '■', '●']);
         let ticked = parts
             .chunks(2)
-            .find(|pair| pair.iter().any(is_ticked))
+            .find(|pair| pair.iter().any(|part| is_ticked(part)))
             .and_then(|pair| pair.iter().find(|part| !is_ticked(part)));
         let answer = ticked.map_or("unanswered".into(), |word| word.to_lowercase());
         let leads = text[..found.start()].chars().next_back().is_none_or(|last| last == '\n');
@@ -47,6 +47,31 @@ pub(super) fn boxes(text: &str) -> Vec<Edit> {
         edits.push(Edit::new(found.range(), if leads { sign.into() } else { format!(": {answer};") }));
     }
     edits
+}
+
+/// "Fever [ ]  Cough [x]": in a line that ends with a box, each box follows its label.
+pub(super) fn trailing_boxes(text: &str) -> Vec<Edit> {
+    let (mut edits, mut at) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let (start, filled) = (at, line.trim_end());
+        at += line.len();
+        if !filled.ends_with([']', '☐', '☑', '☒', '□', '■']) {
+            continue;
+        }
+        let boxes = Vec::from_iter(SQUARE.find_iter(filled));
+        if boxes.last().is_some_and(|last| last.end() == filled.len())
+            && filled[..boxes[0].start()].contains(char::is_alphabetic)
+        {
+            let answer = |found: &regex::Match| if is_ticked(found.as_str()) { ": yes;" } else { ": no;" };
+            edits
+                .extend(boxes.iter().map(|found| Edit::new(start + found.start()..start + found.end(), answer(found))));
+        }
+    }
+    edits
+}
+
+fn is_ticked(part: &str) -> bool {
+    part.contains(['x', 'X', '✓', '✔', '*', '•', '☑', '☒', '■', '●'])
 }
 
 /// "Stroke", a tab and "No".

@@ -18,7 +18,7 @@ use self::edits::{Edit, OffsetMap};
 type Pass = fn(&str) -> Vec<Edit>;
 
 /// The outermost layer comes first, and each pass reads what the one before it left.
-const PASSES: [Pass; 18] = [
+const PASSES: [Pass; 19] = [
     escapes::coded,
     rtf::doubled_backslashes,
     rtf::controls,
@@ -34,6 +34,7 @@ const PASSES: [Pass; 18] = [
     // After the footers, since a page may end in the middle of a word.
     characters::joiners,
     forms::boxes,
+    forms::trailing_boxes,
     forms::crosses,
     layout::lost_breaks,
     forms::columns,

@@ -44,18 +44,24 @@ pub(super) fn doubled_backslashes(text: &str) -> Vec<Edit> {
 
 pub(super) fn controls(text: &str) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::new();
-    if !opens_with(text, r"{\rtf") {
-        return edits;
-    }
+    let Some(first) = text.find(r"{\rtf") else { return edits };
     let mut group = Group { is_hidden: false, fallback: 1 };
     let mut outer = Vec::new();
-    let mut rest = text;
+    let mut rest = &text[first..];
     loop {
         let begin = text.len() - rest.len();
         let Some(token) = next(&mut rest) else { return edits };
         let mut with = Replacement::Borrowed("");
         match token {
-            Token::Open => outer.push(group),
+            Token::Open => {
+                // Another document, or one that follows plain text.
+                with = if outer.is_empty() && !text[..begin].trim_start_matches('\u{feff}').trim_start().is_empty() {
+                    "\n".into()
+                } else {
+                    with
+                };
+                outer.push(group);
+            }
             Token::Close => group = outer.pop().unwrap_or(Group { is_hidden: false, ..group }),
             Token::Word("bin", Some(length)) => {
                 let skipped = rest.char_indices().nth(usize::try_from(length).unwrap_or(0));

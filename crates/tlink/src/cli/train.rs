@@ -16,6 +16,7 @@ If it is interrupted, the same command goes on from the last epoch, which is kep
 
 Examples:
   tlink train data/sample/train -o model
+  tlink train corrected/ --start-from ready -o ours
   tlink train brat/train --dev brat/dev --recipe relations --set encoder.kind=cnn -o model
   tlink train notes/ --recipe end-to-end --set encoder.model=google-bert/bert-base-uncased -o teacher
   tlink train notes/ --teacher teacher --unlabeled archive.csv -o student
@@ -29,6 +30,9 @@ pub struct Train {
     out: PathBuf,
     #[arg(long, value_name = "NAME|FILE", help = recipe_help())]
     recipe: Option<PathBuf>,
+    /// Fine-tune this model, or `ready` for the ready-made one, in place of training from scratch
+    #[arg(long, value_name = "MODEL")]
+    start_from: Option<PathBuf>,
     /// Change one value of the recipe, as in skip_gram.weight=1; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     settings: Vec<String>,
@@ -79,6 +83,12 @@ impl Train {
         (job.reading, job.device, job.out, job.force) =
             (self.input.options(), global.device, self.out.clone(), self.force);
         let mut reporter = Reporter::default();
+        job.start_from = self.start_from;
+        if job.start_from.is_some() {
+            let change = job.fine_tune(move |progress| reporter.observe(progress))?;
+            tracing::info!("wrote {}. {change}", self.out.display());
+            return Ok(Outcome::Done);
+        }
         let Trained { model, record, .. } = job.run(move |progress| reporter.observe(progress))?;
 
         record.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
