@@ -135,3 +135,11 @@ fn with_the_model_raw_notes_give_what_their_extraction_gives() {
         assert_eq!(ward.pipe(extracted, "timeline -", 0).out, direct.out, "{format}");
     }
 }
+
+#[test]
+fn an_order_of_dates_that_extracted_notes_would_ignore_is_refused() {
+    let ward = Ward::new();
+    ward.pipe(line("n", "p", "2024-02-01", "Fever on 3/4/2023."), &format!("extract - {RULES} -o e.jsonl"), 0);
+    assert!(ward.run("timeline e.jsonl --no-model --date-order dmy", 2).log.contains("give that flag to extract"));
+    assert_eq!(ward.run("timeline e.jsonl --no-model --date-order mdy", 0).columns("first"), ["2023-03-04"]);
+}

@@ -132,6 +132,19 @@ pub(crate) fn values(
             values.truncate(first);
             values.extend((first..).zip(here).map(|(index, found)| story.value(index, found)));
         }
+        // "Four days later (18 November 2015)" is that day.
+        for (at, pair) in (first..).zip(here.windows(2)) {
+            let is_gloss = matches!(&tokens[pair[0].tokens.end..pair[1].tokens.start.max(pair[0].tokens.end)], [mark] if mark.text == "(");
+            let is_written =
+                pair[1].meaning.named().is_some() && values[at + 1].period.and_then(Period::as_day).is_some();
+            if is_gloss
+                && is_written
+                && pair[0].meaning.offset().is_some()
+                && values[at].period != values[at + 1].period
+            {
+                values[at] = values[at + 1].clone();
+            }
+        }
         let written = here.iter().zip(&values[first..]).filter(|(found, _)| {
             has_mentions && found.meaning.offset().is_none_or(|own| !matches!(own.anchor, Anchor::Mention(_)))
         });

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use tlink_document::clinical::{DOSE, EntityType, Kind, LinkLabel, RESULT};
 use tlink_document::{Document, Entity, Span};
 use tlink_pipeline::{Model, Options, Result};
-use tlink_syntax::{Analysis, Class, Source};
+use tlink_syntax::{Analysis, Case, Class, Source};
 
 /// The most words between a drug and its dose, or between a test and its result.
 const DETAIL_REACH: usize = 14;
@@ -32,7 +32,7 @@ pub(crate) fn annotate(model: &Model, source: &Source, document: &mut Document, 
     outcome
 }
 
-/// Trims the punctuation off the guessed events, which are those from the place `first`. Then removes, with their links,
+/// Trims punctuation and words of grammar off the guessed events, which are those from the place `first`. Then removes, with their links,
 /// the guesses that have no letter, such as `120/80`, or are a mere scrap, and the events within a heading or a mask.
 /// The rules have already found the dates that are all figures.
 pub(crate) fn tidy_entities(analysis: &Analysis, document: &mut Document, first: usize) {
@@ -41,8 +41,17 @@ pub(crate) fn tidy_entities(analysis: &Analysis, document: &mut Document, first:
         let (Some(kind), &[span]) = (entity.clinical_type(), &entity.spans[..]) else { continue };
         let mut tokens = &analysis.tokens[analysis.tokens_in(span)];
         let is_spurious = if kind == EntityType::Event {
+            // A name has both of its brackets or neither.
+            let [open, close] = ["(", ")"].map(|mark| tokens.iter().position(|token| token.text == mark));
+            tokens = match (open, close) {
+                (Some(0), None) => &tokens[1..],
+                (Some(end), None) | (None, Some(end)) => &tokens[..end],
+                _ => tokens,
+            };
             let is_edge = |token: &tlink_syntax::Token| {
-                !token.is_word() && !token.is_digits() && !token.is(&["(", ")", "+", "%"])
+                let is_grammar = token.case == Case::Lower
+                    && token.is(&["a", "an", "the", "of", "and", "or", "to", "with", "for", "in"]);
+                is_grammar || !token.is_word() && !token.is_digits() && !token.is(&["(", ")", "+", "%"])
             };
             tokens = &tokens[tokens.iter().take_while(|token| is_edge(token)).count()..];
             tokens = &tokens[..tokens.len() - tokens.iter().rev().take_while(|token| is_edge(token)).count()];

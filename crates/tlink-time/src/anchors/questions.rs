@@ -110,9 +110,10 @@ impl<'a> Questions<'a> {
             let (token, [shifts, histories, joints]) = (&analysis.tokens[word.token as usize], counts[at]);
             let is_joint = matches!(word.folded, "," | ";" | ":" | "(" | ")")
                 || analysis.units[analysis.unit_of(at)].has(Class::AND | Class::END | Class::WHO);
+            let is_pluperfect = word.folded == "had" && at > 0 && analysis.words[at - 1].folded == "had";
             counts.push([
                 shifts + u32::from(token.has(Role::SHIFT)),
-                histories + u32::from(token.has(Role::HISTORY)),
+                histories + u32::from(token.has(Role::HISTORY) || is_pluperfect),
                 joints + u32::from(is_joint),
             ]);
         }

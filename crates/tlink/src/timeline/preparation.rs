@@ -75,6 +75,8 @@ impl Preparation {
     fn check_rules_apply(&self, note: &Document) -> Result<()> {
         let Some(built_in) = &self.built_in else { return Ok(()) };
         let mut bare = note.clone();
+        // The reader has given it the order that the flag names.
+        bare.date_order = None;
         let judged = bare.entities.iter_mut().filter(|entity| !entity.is(EntityType::DocTime));
         judged.for_each(|entity| JUDGED.iter().for_each(|name| entity.properties.remove(name)));
         let (wanted, usual) = (self.extractor.complete(bare.clone()), built_in.complete(bare));
