@@ -37,7 +37,7 @@ or anything else that is known to be for non-commercial use.
 |---|---|---|
 | MACCROBAT2020, annotated by Caufield and others (figshare 9764942) | {cases} case reports | CC BY 4.0, by others' accounts of figshare. The copy is from `Kaushik-46/MedNer` |
 | The FDA's annotated VAERS reports (Foster, Pandey, Kreimeyer and Botsis, Vaccine 36(29), 2018) | {reports} reports | Published by the US FDA over public reports. No licence is named |
-| VAERS narratives of 2003 to 2006 | Unlabelled text | US government data. No licence is named |
+| VAERS narratives of 2006 | Unlabelled text | US government data. No licence is named |
 | ACI-Bench (Yim and others), MTS-Dialog (Ben Abacha and others) and PriMock57 (Papadopoulos Korfiatis and others) | {notes} model-labelled words, and the rest unlabelled | CC BY 4.0 |
 | tlink's sample, invented notes and lists of names, all model-written and model-labelled | {invented} words of notes | MIT OR Apache-2.0 |
 
@@ -46,7 +46,8 @@ The unlabelled texts hold {tokens} tokens. {taught} The default teacher, DistilB
 ## Scores
 
 These are for the model together with tlink's rules, as `tlink extract` runs it. No stage was trained on these sets. Settings
-and rules were chosen on those named dev or development.
+and rules were chosen on those named dev or development. The errors in the table of onsets and diagnoses, and those of the rules
+for dates on the sample's test notes, were also read, so those figures may flatter.
 
 {scores}## Limits
 

@@ -80,9 +80,7 @@ impl Rebuild {
         fs::create_dir_all(&out).with_context(|| out.display().to_string())?;
         let data = self.data.map_or_else(|| publishers::obtain(&out.join("download")), Ok)?;
         if self.score_only {
-            let model = self
-                .model
-                .map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device).map_err(Into::into))?;
+            let model = self.model.map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device))?;
             return Scores::of(&model, &data, self.dev)?.publish(&out.join("scores.json"));
         }
 

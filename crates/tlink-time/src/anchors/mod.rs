@@ -18,11 +18,12 @@ use self::sentence::Item;
 use crate::calendar::Value;
 
 /// How often each kind of evidence is right: a word such as "since" or "stopped", a date in the event's phrase, one in
-/// another phrase of its clause, one that the story carries, and a tense or a DocTimeRel.
+/// another phrase of its clause, one that the story carries, one that it carries far, and a tense or a DocTimeRel.
 const CUED: f32 = 0.95;
 const ADJACENT: f32 = 0.92;
 const CARRIED: f32 = 0.9;
 const STORY: f32 = 0.75;
+const FAR: f32 = 0.65;
 const TENSE: f32 = 0.8;
 
 /// An [`Anchor`] whose times are places among the document's entities.

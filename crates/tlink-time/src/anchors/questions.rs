@@ -355,6 +355,11 @@ impl<'a> Questions<'a> {
             });
             let score = calibrated(mass(target), rivals(target), if to.is_some() { 0.15 } else { 0.5 });
             let story = to.is_some_and(|time| sentence(time) != sentence(event));
+            // A sighting is no onset.
+            let is_sighting = !is_length
+                && !self.rules.governors[event][0].contains(Role::START)
+                && agreed.map_or(story, |own| own.how == Placement::GoingOn);
+            let how = if how == Placement::Starts && is_sighting { Placement::GoingOn } else { how };
             // No date is carried to an end, past "later" or "history of", or from the note's head over a sentence's own.
             let word = self.first_word(event);
             let turns = self.counts[word][..2] != self.counts[self.rules.analysis.sentence_words(word).start][..2];
@@ -370,9 +375,15 @@ impl<'a> Questions<'a> {
             }
         }
         if verdicts.iter().all(|own| own.how == Placement::Lasts) {
-            // Where the model has no answer, a present tense, a label or a date in the event's own sentence still holds.
+            // Where the model has no answer, a present tense, a label, a date in the event's own sentence or the story's
+            // month still holds.
             let holds = |own: &&Verdict| {
-                own.to.map_or(own.how == Placement::GoingOn, |_| own.score > STORY && own.how != Placement::Lasts)
+                let is_month = |time| {
+                    self.value(Target::Time(time)).and_then(|range| range.width()).is_some_and(|days| days >= 27)
+                };
+                own.to.map_or(own.how == Placement::GoingOn, |time| {
+                    (own.score > STORY || own.story && is_month(time)) && own.how != Placement::Lasts
+                })
             };
             verdicts.extend(ruled.iter().filter(holds).map(|own| Verdict { score: own.score.min(UNBACKED), ..*own }));
         }

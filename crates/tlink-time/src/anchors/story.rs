@@ -8,8 +8,9 @@ use super::wording::{Part, part};
 use super::{Rules, STORY, Verdict};
 use crate::calendar::Value;
 
-/// For how many sentences with events a date in prose holds.
+/// For how many sentences with events a day in prose holds, and a month, which has room for a whole admission.
 const SENTENCES: usize = 5;
+const SENTENCES_OF_MONTH: usize = 40;
 /// In days. A year, or a season, sets no scene.
 const WIDEST: i64 = 31;
 
@@ -24,7 +25,11 @@ struct Scene {
     /// Whether it holds only as far as the end of its line.
     is_inline: bool,
     section: Section,
-    sentences_left: usize,
+    /// The sentences since it was set.
+    age: usize,
+    is_month: bool,
+    /// Whether the present tense has come between, after which only the past tense goes back to it.
+    is_paused: bool,
 }
 
 #[derive(Default)]
@@ -38,10 +43,10 @@ impl Story {
         self.0.take_if(|scene| {
             paragraph > scene.paragraph
                 || scene.section != first.section
-                || scene.sentences_left == 0
+                || scene.age == if scene.is_month { SENTENCES_OF_MONTH } else { SENTENCES }
                 || scene.is_inline && opens_line
         });
-        self.0.iter_mut().filter(|scene| !scene.is_label).for_each(|scene| scene.sentences_left -= 1);
+        self.0.iter_mut().filter(|scene| !scene.is_label).for_each(|scene| scene.age += 1);
         let (mut depth, mut is_background, mut is_own) = (0_usize, false, false);
         let has_date = items.iter().any(|item| rules.is_date(item));
         for (at, item) in items.iter().enumerate() {
@@ -66,8 +71,14 @@ impl Story {
                 _ if item.is(Role::SHIFT) || item.is_masked && at == 0 => self.0 = None,
                 _ => {}
             }
-            let is_told = |scene: &Scene| scene.is_label || matches!(item.tense, Some(Tense::Past) | None);
-            self.0.take_if(|scene| item.has(Class::PRESENT) && !is_told(scene));
+            let is_told = |scene: &Scene| {
+                scene.is_label
+                    || item.tense == Some(Tense::Past)
+                    || item.tense.is_none() && !scene.is_paused && scene.age <= SENTENCES
+            };
+            if let Some(scene) = self.0.filter(|scene| item.has(Class::PRESENT) && !is_told(scene)) {
+                self.0 = scene.is_month.then_some(Scene { is_paused: true, ..scene });
+            }
             let Some(scene) = self.0.filter(|scene| is_told(scene) && !is_background && (is_own || !has_date)) else {
                 continue;
             };
@@ -90,7 +101,13 @@ impl Story {
                     }
                     _ => Placement::GoingOn,
                 };
-                let score = if scene.is_label { super::CARRIED } else { STORY };
+                let score = if scene.is_label {
+                    super::CARRIED
+                } else if scene.age > SENTENCES {
+                    super::FAR
+                } else {
+                    STORY
+                };
                 rules.verdicts[event].push(Verdict {
                     story: !is_own,
                     is_plain: false,
@@ -138,7 +155,9 @@ impl Scene {
             paragraph,
             is_inline: is_label && !is_alone && is_listed,
             section: items[at].section,
-            sentences_left: SENTENCES,
+            age: 0,
+            is_month: matches!(rules.values[time]?, Value::Date(range) if range.width().is_some_and(|days| days >= 27)),
+            is_paused: false,
         };
         ((is_label || is_narrated) && part(phrases, rules, at) == Part::At).then_some(scene)
     }

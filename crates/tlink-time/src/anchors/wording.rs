@@ -190,6 +190,7 @@ impl Reader<'_, '_> {
                 {
                     continue;
                 }
+                (Part::At, Some(_)) if self.is_attribute(at) && target.at == at + 1 => (Placement::GoingOn, ADJACENT),
                 (Part::Since | Part::Until, None) if is_reason => (Placement::GoingOn, ADJACENT),
                 (Part::Until, _) | (Part::At | Part::Since, Some(Aspect::Stops)) => (Placement::Ends, CUED),
                 (Part::Since, _) | (Part::At, Some(Aspect::Starts)) => (Placement::Starts, CUED),
@@ -235,6 +236,12 @@ impl Reader<'_, '_> {
         self.phrases.items.get(at).is_some_and(|item| self.rules.is_date(item))
     }
 
+    /// "The October pneumonia".
+    fn is_attribute(&self, at: usize) -> bool {
+        let items = self.phrases.items;
+        at > 0 && items[at - 1].has(Class::DETERMINER) && items.get(at + 1).is_some_and(|next| !next.events.is_empty())
+    }
+
     fn target(&self, at: usize, trust: f32) -> Target {
         Target { at, aspect: self.phrases.aspect(at), trust }
     }
@@ -276,11 +283,12 @@ impl Reader<'_, '_> {
             earlier.is_none() && !phrases.any(&(phrase.start..at), |item| !is_glue(item) && !item.has(Class::NUMBER));
 
         // Of two plain dates in a phrase, each takes the events nearer to it.
-        let rivals = Vec::from_iter(
-            phrase
-                .clone()
-                .filter(|&other| !trails && self.is_date(other) && part(phrases, self.rules, other) == Part::At),
-        );
+        let rivals = Vec::from_iter(phrase.clone().filter(|&other| {
+            !trails
+                && self.is_date(other)
+                && (other == at || !self.is_attribute(other))
+                && part(phrases, self.rules, other) == Part::At
+        }));
         let nearest = |event: usize| rivals.iter().min_by_key(|&&other| (other.abs_diff(event), other < event));
         let own = phrases.events(phrase.start..if trails && !opens { at + 1 } else { phrase.end });
         let mut targets = Vec::from_iter(

@@ -27,7 +27,8 @@ pub(super) fn date(c: Cursor) -> Read<Named> {
         return Some((end, Named::new(Pattern::Year, Some(year))));
     }
     c.peek().is_digits().then_some(())?;
-    let rules: [fn(Cursor) -> Read<Named>; 5] = [year_first, year_last, month_and_year, |c| pair(c, false), bare_year];
+    let rules: [fn(Cursor) -> Read<Named>; 6] =
+        [year_first, year_last, month_and_year, month_and_short_year, |c| pair(c, false), bare_year];
     rules.iter().find_map(|rule| rule(c).filter(|(end, _)| !end.counts_something()))
 }
 
@@ -109,6 +110,20 @@ fn month_and_year(c: Cursor) -> Read<Named> {
     let diluted = !cued && (c.follows_measure() && month == 1 || year == 2000);
     let sound = (1..=12).contains(&month) && CUED_YEARS.contains(&year) && !diluted && !end.figures_go_on();
     sound.then(|| (end, Named::new(Pattern::Month(month as i8), Some(Year::Full(year as i16)))))
+}
+
+/// "In 5/92", where the second number can be no day.
+fn month_and_short_year(c: Cursor) -> Read<Named> {
+    let (rest, month) = c.digits(1..=2).filter(|own| (1..=12).contains(&own.1))?;
+    let rest = rest.joint(&["/"])?;
+    rest.digits(2..=2).filter(|own| own.1 > 31 || own.1 == 0)?;
+    let (end, year) = numbers::year_in_figures(rest)?;
+    // "In 3/45 patients" is a count.
+    let is_count = end.figures_go_on()
+        || end.peek_in_line().is_word()
+            && (end.peek().text == "of" || end.peek().text.len() > 4 && end.peek().text.ends_with('s'));
+    (c.back(1).is(&["in", "since", "until", "during"]) && !is_count)
+        .then(|| (end, Named::new(Pattern::Month(month as i8), Some(year))))
 }
 
 /// `5/3`, which is a date only in the right company. After a weekday, `5.3` and `5-3` are dates too.
