@@ -88,7 +88,7 @@ fn a_second_corpus_teaches_kinds_and_anchors() {
     let extractor = Extractor::new(Some(train_layered(&folder.path().join("model"))));
     let rows = tlink::events(&extractor.extract(note).unwrap());
     let named = rows.iter().filter(|row| row.name.is_some());
-    let found = Vec::from_iter(named.map(|row| (&*row.words, row.kind.as_deref(), row.start_earliest.as_deref())));
+    let found = Vec::from_iter(named.map(|row| (&*row.words, row.kind.as_deref(), row.date.as_deref())));
     assert_eq!(found, [("cough", Some("problem"), None), ("aspirin", Some("drug"), Some("2024-05-09"))]);
 }
 

@@ -43,7 +43,7 @@ impl People {
             (
                 units[at].words,
                 units[at].class & GENDER,
-                units[at..].iter().any(|unit| unit.is_content() && is_other(unit)),
+                units[at..].iter().any(|unit| unit.is_content() && is_other(unit) || unit.has(Class::DEATH)),
             )
         });
         let own = units.iter().find(|unit| unit.has(GENDER) && !unit.has(Class::RELATIVE) && !is_other(unit));

@@ -163,8 +163,8 @@ fn next_token(rest: &str, first: char) -> (Shape, usize, &str) {
         (Shape::Mask, mask.end(), "")
     } else if first.is_ascii_digit() {
         run(Shape::Digits, |c| c.is_ascii_digit())
-    } else if first.is_alphabetic() {
-        run(Shape::Letters, |c| c.is_alphabetic() || !c.is_ascii() && is_combining_mark(c))
+    } else if first.is_alphabetic() && first != 'ʼ' {
+        run(Shape::Letters, |c| c.is_alphabetic() && c != 'ʼ' || !c.is_ascii() && is_combining_mark(c))
     } else if rest.starts_with("___") && !rest.starts_with("______") {
         (Shape::Mask, run(Shape::Mask, |c| c == '_').1, "")
     } else if rest.starts_with("__") {
@@ -187,7 +187,7 @@ fn fold(text: &str, shape: Shape, folded: &mut String) {
     } else if shape != Shape::Letters {
         return folded.extend(text.chars().map(|c| match c {
             '\u{2010}'..='\u{2014}' | '\u{2212}' => '-',
-            '‘' | '’' | '´' | '′' => '\'',
+            '‘' | '’' | 'ʼ' | '´' | '′' => '\'',
             '×' => 'x',
             _ => c,
         }));

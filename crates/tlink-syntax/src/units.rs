@@ -149,7 +149,13 @@ impl<'a> Analysis<'a> {
                         || (self.units[start].first.starts_upper()
                             && unit.first.text.starts_with(char::is_lowercase)
                             && self.line(at).iter().any(Unit::is_stop)));
-                !is_query && !is_wrapped && !is_date
+                // "E.Coli".
+                let is_initial = at > 1
+                    && last.is(".")
+                    && !unit.first.is_spaced()
+                    && self.units[at - 2].first.text.len() == 1
+                    && self.units[at - 2].first.starts_upper();
+                !is_query && !is_wrapped && !is_date && !is_initial
             } else {
                 // A long line with no stop passes for a wrapped one, but wrapping does not add a capital.
                 let is_new_line = unit.opens_line() && !hangs && unit.first.starts_upper() && !unit.first.is_upper();
@@ -161,7 +167,14 @@ impl<'a> Analysis<'a> {
                     && last.reaches(Reach::Answer)
                     && [":", "?", "-"].iter().any(|mark| self.units[at - 2].is(mark))
                     && unit.first.starts_upper();
+                // No page is so narrow that a sentence wraps after its first few words.
+                let is_jotted = unit.opens_line()
+                    && !hangs
+                    && self.units[start].opens_line()
+                    && unit.words.start - self.units[start].words.start <= 4
+                    && !self.line(at).iter().next_back().is_some_and(Unit::is_stop);
                 is_new_line
+                    || is_jotted
                     || is_answered
                     || (follows_name && last.is(".") && unit.first.is_spaced() && !unit.has(Class::OR))
             };

@@ -154,7 +154,12 @@ impl Scopes<'_> {
     /// "Was referred for a biopsy, which showed ...": the plan was carried out.
     fn came_to_pass(&self, clause: usize, from: usize, cue: Cue) -> bool {
         let segment = self.segment;
-        let is_told = |pair: &[Unit]| pair[0].has(Class::WHO) && pair[1].has(Class::PAST);
+        let is_told = |pair: &[Unit]| {
+            pair[0].has(Class::WHO) && pair[1].has(Class::PAST)
+                || pair[0].has(Class::PRONOUN)
+                    && pair[1].has(Class::DONE)
+                    && !segment.units[from..].iter().take(NEAR).any(|unit| unit.has(Class::ASIDE | Class::SEQUEL))
+        };
         // "The planned operation was performed".
         let is_done =
             |pair: &[Unit]| pair[0].has(Class::PAST) && pair[0].has(Class::AUXILIARY) && pair[1].has(Class::DONE);
@@ -162,7 +167,7 @@ impl Scopes<'_> {
         let pairs = || segment.units[from..].windows(2).take(NEAR);
         cue.effects == Effects::FUTURE
             && (segment.any(segment.before(clause, from), Class::PAST) && pairs().any(is_told)
-                || is_adjective && pairs().any(is_done))
+                || is_adjective && (pairs().any(is_done) || from >= 3 && segment.units[from - 3].has(Class::DONE)))
     }
 
     /// What follows "no fever but" is real.

@@ -38,7 +38,10 @@ pub(super) fn lost_spaces(text: &str) -> Vec<Edit> {
                 || bytes[at - 3..at].iter().all(u8::is_ascii_uppercase)
                 || bytes[at - 1] == b')');
         let is_year = at >= 4 && bytes[at - 4..at].iter().all(u8::is_ascii_digit);
-        let runs_on = ends && bytes.get(at + 1..at + 5).is_some_and(|next| next.iter().all(u8::is_ascii_lowercase));
+        let runs_on = ends
+            && bytes
+                .get(at + 1..at + 5)
+                .is_some_and(|next| next.iter().all(u8::is_ascii_lowercase) || next.iter().all(u8::is_ascii_uppercase));
         (ends || is_year)
             && (runs_on
                 || matches!(bytes[at + 1..], [b'A'..=b'Z', b'a'..=b'z' | b' ', ..] | [b'A'..=b'Z', b'A'..=b'Z', ..] if bytes[at - 1].is_ascii_lowercase() || bytes[at + 2].is_ascii_lowercase()))

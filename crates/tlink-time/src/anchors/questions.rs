@@ -353,7 +353,7 @@ impl<'a> Questions<'a> {
                     && (to.is_some() || own.how == Placement::Ends || own.to.is_none())
                     && !(is_length && own.until.is_none() && how == Placement::Lasts)
             });
-            let score = calibrated(mass(target), rivals(target), if to.is_some() { 0.15 } else { 0.5 });
+            let score = calibrated(mass(target), rivals(target), if to.is_some() { 0.2 } else { 0.5 });
             let story = to.is_some_and(|time| sentence(time) != sentence(event));
             // A sighting is no onset.
             let is_sighting = !is_length

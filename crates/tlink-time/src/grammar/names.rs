@@ -104,7 +104,7 @@ fn with_year(c: Cursor, pattern: Pattern) -> (Cursor, Named) {
     let joined = c.joint(JOINTS).and_then(numbers::year_in_figures);
     let spaced = || {
         let short = || numbers::year_in_figures(c.any(&["of"])?).filter(|(end, _)| end.peek().is(AFTER_DAY));
-        numbers::year(c.maybe(&[","]).maybe(&["of", "in"])).or_else(short)
+        numbers::year(c.maybe(&[","]).maybe(&["of", "in"]).maybe(&["the"]).maybe(&["year"])).or_else(short)
     };
     match joined.or_else(spaced).filter(|(end, _)| !end.counts_something() && !is_decimal(*end)) {
         Some((end, year)) => (end, Named::new(pattern, Some(year))),

@@ -113,22 +113,21 @@ fn recipes_share_their_pre_training() {
 fn a_failed_write_is_an_error_and_leaves_the_last_checkpoint_whole() {
     let (folder, notes) = (TempDir::new().unwrap(), temporal(&[1]));
     let training = Training::new(recipe("rc-random", &[]), &notes).checkpoints(folder.path());
-    let mut after_first = None;
+    let (mut after_first, aside) = (None, folder.path().with_extension("aside"));
     let failed = training.run_with(|progress| {
         if let Progress::Epoch(..) = progress {
-            // A folder in the place of the file being written stops every user, even root.
-            let before = files(&folder);
-            let obstacle = folder.path().join(format!("{}.partial", before.keys().next().unwrap()));
-            fs::create_dir(&obstacle).unwrap();
-            after_first = Some((before, obstacle));
+            // A file in the place of the folder stops every user, even root.
+            after_first = Some(files(&folder));
+            fs::rename(folder.path(), &aside).unwrap();
+            fs::write(folder.path(), "").unwrap();
         }
         ControlFlow::Continue(())
     });
-    let (before, obstacle) = after_first.unwrap();
-    assert!(failed.unwrap_err().to_string().contains(before.keys().next().unwrap()));
-    assert!(files(&folder) == before);
+    assert!(failed.unwrap_err().to_string().contains(folder.path().to_str().unwrap()));
+    fs::remove_file(folder.path()).unwrap();
+    fs::rename(&aside, folder.path()).unwrap();
+    assert!(Some(files(&folder)) == after_first);
 
-    fs::remove_dir(obstacle).unwrap();
     let (trained, resumed) = finish(&training);
     assert_eq!(resumed, [(Relations, 1)]);
     assert_same(&trained, &train("rc-random", &[], &notes));
