@@ -89,8 +89,8 @@ impl Extractor {
 
 /// The text of a file of terms or cues.
 #[pyfunction]
-pub fn read_rules(path: PathBuf) -> Result<String> {
-    Ok(RuleText::read(&path, Encoding::default())?.text)
+pub fn read_rules(py: Python, path: PathBuf) -> Result<String> {
+    jobs::run(py, Some(1), move || Ok(RuleText::read(&path, Encoding::default())?.text))
 }
 
 fn extract(extractor: &tlink::Extractor, line: &[u8], for_episodes: bool) -> Result<Vec<u8>> {

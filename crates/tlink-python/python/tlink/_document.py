@@ -61,7 +61,7 @@ class Document:
     relations: list[Relation] = field(default_factory=list)
     groups: list[dict[str, Any]] = field(default_factory=list)
     ignored: list[tuple[int, int]] = field(default_factory=list)
-    date_order: str | None = None
+    date_order: str | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The document as a line of JSON Lines has it."""
