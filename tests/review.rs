@@ -107,7 +107,7 @@ fn notes_corrected_in_brat_keep_their_patients_and_teach_the_ready_made_model() 
     ward.run("convert notes.jsonl --to brat -o brat", 0);
     let again = ward.run("convert brat --to jsonl -o -", 0).notes().remove(3);
     assert_eq!([&again["patient"], &again["date"]], ["1", "2024-05-10"]);
-    let log = ward.run("train brat --start-from ready --set schedule.rate=0.005 -o ours", 0).log;
+    let log = ward.run("train brat --start-from ready -o ours", 0).log;
     assert!(log.contains("On 2 held-out notes, entities got better"), "{log}");
     assert_eq!(
         ward.pipe("We gave the blue one.", "extract - -m ours --to csv --kind drug", 0).columns("words"),

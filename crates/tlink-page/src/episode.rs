@@ -82,9 +82,9 @@ fn when(course: &Course) -> Option<String> {
         (None, Some(end), _) if end == first => format!("until {end}"),
         (None, Some(end), _) => format!("by {first}, until {end}"),
         (Some(_), Some(end), _) if end != first => format!("{first} to {end}"),
-        (None, None, Some(last)) => format!("by {first}, last seen {last}"),
+        (None, None, Some(last)) => format!("by {first}, seen {last}"),
         (None, None, None) => format!("by {first}"),
-        (Some(true), None, Some(last)) => format!("from {first}, last seen {last}"),
+        (Some(true), None, Some(last)) => format!("from {first}, seen {last}"),
         (Some(true), None, None) => format!("from {first}"),
         _ => first,
     })

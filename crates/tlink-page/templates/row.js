@@ -37,7 +37,7 @@ function caption(words, from, to, width) {
   // Where there is little room, the words go on the line above the bar.
   if (narrow.matches) return element;
   if (to + needed <= 1) return spanning(element, to);
-  if (room < needed) return spanning(element, Math.max(0, Math.min(1 - needed, (from + to - needed) / 2)));
+  if (room < needed && to - from > needed + (2 * FADE) / width) return spanning(element, (from + to - needed) / 2);
   element.style.maxWidth = `${room * 100}%`;
   if (from < room) return spanning(element, to);
   element.style.right = `${(1 - from) * 100}%`;
@@ -52,7 +52,7 @@ function track(row, axis, width) {
     return make("div.track", spanning(make("i.written"), at), caption(words, at - 6 / width, at + 6 / width, width));
   }
   if (episode && !episode.start) {
-    return make("div.track.quote", row.children.find((child) => child.item.steps)?.item.when ?? episode.when);
+    return make("div.track.quote", row.children.find(({ item }) => item.note.day === null)?.item.when ?? episode.when);
   }
   if (episode || (item.start && !item.pasted)) {
     const { shapes, from, to } = bars(episode ?? item, axis, width);
@@ -107,7 +107,7 @@ function drawRow(row, isOpen, axis, width) {
     term: item?.concepts,
     episode: row.episode,
     pasted: item?.pasted,
-    undated: item && !item.start,
+    undated: (item ?? row.episode) && !(item ?? row.episode).start,
     apart: item?.standing && listOf(item) !== "timeline" && !row.isCopy,
     disputed: item?.conflicts,
     first: row.startsRun,

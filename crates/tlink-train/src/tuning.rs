@@ -39,9 +39,9 @@ pub struct Change {
 /// The model's recipe, with the schedule for fine-tuning and without its corpora.
 pub fn tuning_recipe(start: &Model) -> Recipe {
     let mut recipe = start.recipe().clone();
-    let rate = if recipe.encoder.model.is_empty() { 1e-3 } else { 3e-5 };
+    let rate = if recipe.encoder.model.is_empty() { 3e-3 } else { 3e-5 };
     let schedule = &mut recipe.schedule;
-    (schedule.rate, schedule.batch, schedule.max_epochs) = (Some(rate), Some(4), Some(8));
+    (schedule.rate, schedule.batch, schedule.max_epochs) = (Some(rate), Some(4), Some(20));
     recipe.corpora.clear();
     recipe
 }

@@ -30,6 +30,8 @@ fn verdicts_come_from_the_keyboard_and_survive_a_reload_and_a_file() {
         [tab.text("#answer h2"), tab.text(".verdict"), tab.text("#text .chosen")],
         [HOSTILE, "First happened: 3 May 2024", "colonoscopy"]
     );
+    let edge = |id: &str, side: &str| format!("byId('{id}').getBoundingClientRect().{side}");
+    assert_eq!(tab.value(&format!("{} <= {}", edge("question", "right"), edge("note", "left"))), true);
     tab.press("a n / u l c e r");
     assert_eq!(tab.text("#text .chosen"), "ulcer");
     tab.press("Enter c 1 9 9 4 - 1 3 Enter");
