@@ -175,3 +175,20 @@ fn a_run_goes_on_from_the_stored_checkpoint() {
     fs::copy(&files[0], &files[1]).unwrap();
     assert_gives(&train(2, checkpoints.path()), &notes, &stored.with_extension("jsonl"));
 }
+
+/// Six notes of three patients, of which the stored run held out one note.
+#[test]
+fn a_stored_run_that_was_split_by_note_keeps_its_split() {
+    let folder = kept("v1");
+    let notes = tlink::read(folder.join("split-by-note.jsonl")).unwrap();
+    let mut recipe = Recipe::load(folder.join("resumed.toml")).unwrap();
+    recipe.set_all(&["seed=1", "schedule.held_out=1"]).unwrap();
+    let held_out = |checkpoints: &TempDir| {
+        Training::new(recipe.clone(), &notes).checkpoints(checkpoints.path()).run().unwrap().record.validation_documents
+    };
+    let (fresh, resumed) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let stored = only_file(&folder.join("split-by-note"));
+    fs::copy(&stored, resumed.path().join(stored.file_name().unwrap())).unwrap();
+    assert_eq!([held_out(&fresh), held_out(&fresh), held_out(&resumed)], [2, 2, 1]);
+    only_file(resumed.path());
+}

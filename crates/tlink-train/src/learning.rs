@@ -29,20 +29,25 @@ pub(crate) struct Learning<'a> {
 
 impl Learning<'_> {
     /// Leaves the trained weights in the network. Also says whether the validation documents were trained on.
-    pub fn run(&self, dev: &[Document], observe: &mut Observer) -> Result<(Record, bool)> {
+    pub fn run(mut self, dev: &[Document], observe: &mut Observer) -> Result<(Record, bool)> {
         let has_links = Vec::from_iter(self.material.classes.iter().map(|all| all.iter().any(|&class| class > 0)));
         let (all, seed) = (Vec::from_iter(0..has_links.len()), self.material.features.recipe().seed);
-        let patients = splits::patients(self.documents);
+        let mut patients = splits::patients(self.documents);
+        if !dev.is_empty() || patients == all || self.was_split_by_note()? {
+            patients.clone_from(&all);
+        } else {
+            self.checkpoints = self.checkpoints.map(|(folder, inputs)| (folder, inputs.json(&patients)));
+        }
         let linked_patients = HashSet::<_>::from_iter(all.iter().filter(|&&i| has_links[i]).map(|&i| patients[i]));
         let folds = self.plan.folds.min(linked_patients.len());
         if dev.is_empty() && folds > 1 {
-            return Ok((self.cross_validate(folds, observe)?, false));
+            return Ok((self.cross_validate(&patients, folds, observe)?, false));
         }
         // Validation scores links, so only the documents that teach them are held out.
         let linked = Vec::from_iter(all.iter().copied().filter(|&i| self.teaches_links(i)));
         let wanted = if dev.is_empty() { self.plan.held_out } else { 0 };
         let held = splits::hold_out_patients(
-            &splits::patients(linked.iter().map(|&i| &self.documents[i])),
+            &splits::numbered(linked.iter().map(|&i| patients[i])),
             &Vec::from_iter(linked.iter().map(|&i| has_links[i])),
             wanted,
             seed,
@@ -64,14 +69,20 @@ impl Learning<'_> {
         Ok((record, on_training))
     }
 
+    /// Whether there is a checkpoint whose name leaves out the patients. Its run was split by note, and must go on so,
+    /// or it would validate on notes that it has learned.
+    fn was_split_by_note(&self) -> Result<bool> {
+        let Some((folder, inputs)) = &self.checkpoints else { return Ok(false) };
+        let inputs = inputs.clone().parameters(&Learner::new(self.trained())?.parameters)?;
+        let exists = |stage| Checkpoint::new(folder, stage, inputs.clone()).map(|checkpoint| checkpoint.0.exists());
+        Ok(exists(StageName::Relations)? || exists(StageName::Fold(1))?)
+    }
+
     /// Trains without each fold in turn, to score it, and then on everything.
-    fn cross_validate(&self, folds: usize, observe: &mut Observer) -> Result<Record> {
+    fn cross_validate(&self, patients: &[usize], folds: usize, observe: &mut Observer) -> Result<Record> {
         let (Material { features, network, .. }, count) = (self.material, self.documents.len());
-        let (assigned, plan) = (
-            splits::by_patient(self.documents, |count| splits::folds(count, folds, features.recipe().seed)),
-            self.plan,
-        );
-        let (plan, all) = (plan.lasting(plan.max_epochs), Vec::from_iter(0..count));
+        let assigned = splits::by_patient(patients, |count| splits::folds(count, folds, features.recipe().seed));
+        let (plan, all) = (self.plan.lasting(self.plan.max_epochs), Vec::from_iter(0..count));
         let start = self.trained().map(Parameters::duplicate).collect::<Result<Vec<_>, _>>()?;
         let mut counts = Vec::new();
         for fold in 0..folds {

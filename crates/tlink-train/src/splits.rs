@@ -1,6 +1,7 @@
 //! Seeded divisions of a corpus.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use rand::seq::SliceRandom;
 use tlink_document::Document;
@@ -25,19 +26,23 @@ pub fn folds(count: usize, folds: usize, seed: u64) -> Vec<usize> {
 
 /// For each document, the number of its patient. One that names none has a number of its own.
 pub(crate) fn patients<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Vec<usize> {
+    numbered(documents.into_iter().enumerate().map(|(at, document)| document.patient().ok_or(at)))
+}
+
+/// Numbers the distinct values from 0, as they first appear.
+pub(crate) fn numbered<T: Eq + Hash>(values: impl Iterator<Item = T>) -> Vec<usize> {
     let mut numbers = HashMap::new();
-    let number = |(at, document): (usize, &'a Document)| {
+    let number = |value| {
         let next = numbers.len();
-        *numbers.entry(document.patient().ok_or(at)).or_insert(next)
+        *numbers.entry(value).or_insert(next)
     };
-    documents.into_iter().enumerate().map(number).collect()
+    values.map(number).collect()
 }
 
 /// Gives each document what `divide` gives its patient, so that a patient's notes stay on one side.
-pub(crate) fn by_patient<T: Copy>(documents: &[Document], divide: impl FnOnce(usize) -> Vec<T>) -> Vec<T> {
-    let patients = patients(documents);
+pub(crate) fn by_patient<T: Copy>(patients: &[usize], divide: impl FnOnce(usize) -> Vec<T>) -> Vec<T> {
     let parts = divide(patients.iter().max().map_or(0, |last| last + 1));
-    patients.into_iter().map(|patient| parts[patient]).collect()
+    patients.iter().map(|&patient| parts[patient]).collect()
 }
 
 /// The same for [`hold_out`], given each document's patient and whether it has links.
@@ -89,7 +94,7 @@ mod tests {
         assert_eq!(patients(&notes), [0, 1, 0, 2, 3, 4, 1]);
         for seed in 0..20 {
             let (assigned, held) = (
-                by_patient(&notes, |count| folds(count, 2, seed)),
+                by_patient(&patients(&notes), |count| folds(count, 2, seed)),
                 hold_out_patients(&patients(&notes), &[true; 7], 2, seed),
             );
             assert_eq!((assigned[0], assigned[1], held[0], held[1]), (assigned[2], assigned[6], held[2], held[6]));

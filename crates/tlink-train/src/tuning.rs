@@ -68,7 +68,7 @@ pub fn fine_tune(
             "nothing to learn: no entity has one of the model's types, which are {types}"
         )));
     }
-    let folds = splits::by_patient(documents, |count| splits::folds(count, PARTS, recipe.seed));
+    let folds = splits::by_patient(&splits::patients(documents), |count| splits::folds(count, PARTS, recipe.seed));
     let (held, rest): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&at| folds[at] == 0);
     let trial = (dev.is_empty() && !rest.is_empty())
         .then(|| tune(start, recipe, corpora, &rest, StageName::Fold(1), &mut observe))
