@@ -85,11 +85,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether whoever was reading the output has gone away.
-    pub fn is_broken_pipe(&self) -> bool {
-        matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
-    }
-
     /// Whether more may be lost than the one note that this names. A run should then stop.
     pub fn is_fatal(&self) -> bool {
         matches!(self, Self::Io { .. } | Self::Broken { .. } | Self::NoDocuments { .. })
