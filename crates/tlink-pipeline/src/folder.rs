@@ -113,7 +113,7 @@ impl Model {
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         fs::create_dir_all(folder).map_err(Error::file(folder))?;
-        let stored = if self.recipe().half_precision { DType::F16 } else { DType::F32 };
+        let stored = self.recipe().stored_type();
         let anchors = self.anchor_parameters()?;
         let weights = self.network.parameters().iter().chain(anchors.iter());
         let weights = weights.map(|(name, value)| Ok((name.to_owned(), value.detach().to_dtype(stored)?)));

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use candle_core::{DType, Device, Tensor};
+use candle_core::{Device, Tensor};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use tlink_kernels::Gradient;
@@ -48,7 +48,7 @@ pub fn learn_anchors(
     Stage { name: StageName::Anchors, seed, plan, objective: &objective, learner, selection: None, checkpoint: None }
         .run(&mut observe)?;
     // Then the model predicts the same before it is saved as after.
-    let stored = if model.recipe().half_precision { DType::F16 } else { DType::F32 };
+    let stored = model.recipe().stored_type();
     let [table, output] = [Chooser::TABLE, Chooser::OUTPUT].map(|name| parameters.get(name)?.detach().to_dtype(stored));
     Ok(model.with_anchors(Chooser::new(&table?, &output?), settings.clone()))
 }

@@ -116,7 +116,7 @@ fn tune(
     Stage { name, seed: recipe.seed, plan, objective: &objective, learner, selection: None, checkpoint: None }
         .run(observe)?;
 
-    let stored = if features.recipe().half_precision { DType::F16 } else { DType::F32 };
+    let stored = features.recipe().stored_type();
     for (name, value) in network.parameters().iter() {
         let blend = ((value.detach() * BLEND)? + (start.parameters().get(name)?.detach() * (1.0 - BLEND))?)?;
         value.set(&blend.to_dtype(stored)?.to_dtype(DType::F32)?)?;

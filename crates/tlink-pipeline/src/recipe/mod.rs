@@ -11,6 +11,7 @@ mod stored;
 
 use std::path::PathBuf;
 
+use candle_core::DType;
 use serde::{Deserialize, Serialize};
 pub use tlink_candidates::Arguments;
 pub use tlink_eval::Scorer;
@@ -271,6 +272,11 @@ impl Anchors {
 }
 
 impl Recipe {
+    /// The type in which the weights are saved.
+    pub fn stored_type(&self) -> DType {
+        if self.half_precision { DType::F16 } else { DType::F32 }
+    }
+
     /// Whether the network reads passages, and not a window for each pair.
     pub fn reads_passages(&self) -> bool {
         self.window.passage > 0
