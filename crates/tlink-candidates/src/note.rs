@@ -105,6 +105,17 @@ impl Note {
         &self.mentions
     }
 
+    /// For each mention, the blank lines before it in `text`, which the note was made from.
+    pub fn paragraphs(&self, text: &str) -> Vec<usize> {
+        let (mut blank_lines, mut at) = (Vec::new(), 0);
+        for line in text.split_inclusive('\n') {
+            blank_lines.extend(line.trim().is_empty().then_some(at));
+            at += line.chars().count();
+        }
+        let begins = self.mentions.iter().map(|mention| self.tokens[mention.tokens.begin].span.begin);
+        begins.map(|begin| blank_lines.partition_point(|&line| line < begin)).collect()
+    }
+
     /// The entity of the mention with this index, in the document that the note was made from.
     pub fn entity<'a>(&self, document: &'a Document, mention: u32) -> &'a Entity {
         &document.entities[self.mentions[mention as usize].entity]

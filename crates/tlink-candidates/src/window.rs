@@ -54,12 +54,26 @@ pub enum Piece {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Window {
-    /// In the order of the text.
+    /// In the order in which they are read.
     pub pieces: Vec<Piece>,
     /// The source's pieces, tags included.
     pub source: Range<usize>,
     /// The target's pieces, tags included.
     pub target: Range<usize>,
+}
+
+impl Window {
+    /// Each argument still opens with its opening tag.
+    fn reverse(&mut self, arguments: Arguments) {
+        let length = self.pieces.len();
+        self.pieces.reverse();
+        for place in [&mut self.source, &mut self.target] {
+            *place = length - place.end..length - place.start;
+            if arguments == Arguments::Tagged {
+                self.pieces.swap(place.start, place.end - 1);
+            }
+        }
+    }
 }
 
 /// Lays out windows.
@@ -72,12 +86,14 @@ pub struct Windows {
     pub context: usize,
     /// Whether the context may run past the arguments' sentences.
     pub cross_sentences: bool,
+    /// Whether a window runs against the text if its source comes second.
+    pub source_first: bool,
 }
 
 impl Windows {
     /// Windows whose context takes no notice of sentences.
     pub fn new(arguments: Arguments, context: usize) -> Self {
-        Self { arguments, context, cross_sentences: true }
+        Self { arguments, context, cross_sentences: true, source_first: false }
     }
 
     /// The window of one of `note`'s candidates.
@@ -131,6 +147,9 @@ impl Windows {
             at = step;
         }
         [window.source, window.target] = places;
+        if self.source_first && spans[0].begin > spans[1].begin {
+            window.reverse(self.arguments);
+        }
         window
     }
 

@@ -74,6 +74,16 @@ fn tags_surround_arguments_in_either_order() {
 }
 
 #[test]
+fn a_window_can_start_from_its_source() {
+    let note = document("z fever on 3 May u\r\n \r\nrash", &["fever", "3 May", "rash"]);
+    let mut windows = Windows::new(Arguments::Tagged, 1);
+    windows.source_first = true;
+    assert_eq!(window(&note, windows, 1, 0), "u Source May 3 SourceEnd on Target fever TargetEnd z");
+    assert_eq!(window(&note, windows, 0, 1), "z Source fever SourceEnd on Target 3 May TargetEnd u");
+    assert_eq!(Note::new(&note).paragraphs(&note.text), [0, 0, 1]);
+}
+
+#[test]
 fn blinding_hides_every_entity_clear_of_the_arguments() {
     let note = document("Old news. Metals like red iron or tin rust. The end.", &["Metals", "red iron", "iron", "tin"]);
     let mut blinded = Windows::new(Arguments::Blinded, 95);

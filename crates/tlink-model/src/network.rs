@@ -31,6 +31,8 @@ pub struct Architecture {
     pub classes: usize,
     /// The dropout rate on the rows from the tables.
     pub input_dropout: f32,
+    /// Whether that rate covers the features too.
+    pub drops_features: bool,
     /// The dropout rate on the encoder's output.
     pub output_dropout: f32,
 }
@@ -87,8 +89,8 @@ impl Table {
 impl Architecture {
     /// With no features and no dropout.
     pub fn new(tables: Vec<Table>, encoder: Encoder, classes: usize) -> Self {
-        let (transformer, heads) = (None, None);
-        Self { tables, features: 0, encoder, transformer, heads, classes, input_dropout: 0.0, output_dropout: 0.0 }
+        let (features, transformer, heads, input_dropout, drops_features, output_dropout) = Default::default();
+        Self { tables, features, encoder, transformer, heads, classes, input_dropout, drops_features, output_dropout }
     }
 
     pub(crate) fn embedded(&self) -> usize {
@@ -179,6 +181,11 @@ impl Network {
     pub(crate) fn embed(&self, pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
         let tables = self.architecture.tables.iter().zip(&batch.ids);
         let lookups = Vec::from_iter(tables.map(|(table, ids)| (table.name.as_str(), ids.as_slice())));
-        pass.rows(&lookups, &batch.features, self.architecture.input_dropout)
+        let Architecture { input_dropout, drops_features, .. } = self.architecture;
+        if drops_features {
+            let rows = pass.rows(&lookups, &batch.features, 0.0)?;
+            return pass.dropout(&rows, input_dropout);
+        }
+        pass.rows(&lookups, &batch.features, input_dropout)
     }
 }

@@ -27,8 +27,9 @@ impl Device {
                     .into(),
             ));
         }
-        let checked =
-            candle_core::Device::new_cuda(number).and_then(|gpu| tlink_kernels::check_lstm(&gpu).map(|()| gpu));
+        // `new_cuda` gives each thread a stream of its own, so a step could read weights that Adam is still writing.
+        let gpu = candle_core::Device::new_cuda_with_stream(number);
+        let checked = gpu.and_then(|gpu| tlink_kernels::check_lstm(&gpu).map(|()| gpu));
         checked.map_err(|error| Error::Device(format!("cannot use {self}: {error}")))
     }
 }

@@ -26,6 +26,7 @@ mod tuning;
 mod unlabeled;
 mod validation;
 mod vectors;
+mod word2vec;
 mod workload;
 
 #[doc(hidden)]

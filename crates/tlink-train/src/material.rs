@@ -71,6 +71,8 @@ impl Material {
         let texts = [&own, unlabeled];
         let shared = privacy::min_patients(&recipe)
             .map(|least| privacy::shared_words(texts, privacy::annotated_words(documents, &notes), least));
+        let spread = (recipe.input.min_documents > 1).then(|| words_of_notes(texts, recipe.input.min_documents));
+        let shared = shared.into_iter().chain(spread).reduce(|shared, spread| &shared & &spread);
         let (features, network, corpus) = start(recipe, schema, texts, shared, device)?;
         let recipe = features.recipe();
 
@@ -78,6 +80,8 @@ impl Material {
             let mut prepared = features.prepare(document, note)?;
             if recipe.reads_passages() && !teaching.has(recipe::Corpus::LINKS) {
                 features.drop_candidates(&mut prepared);
+            } else if !recipe.task.other_labels_negative {
+                drop_other_labels(&features, document, &mut prepared);
             }
             Ok(prepared)
         });
@@ -179,6 +183,28 @@ fn start(
         vectors.fill(network.parameters().get(WORDS)?, &vocabulary)?;
     }
     Ok((features, network, corpus))
+}
+
+/// The normalised words that occur in at least so many notes.
+fn words_of_notes(texts: [&Unlabeled; 2], least: u32) -> HashSet<String> {
+    let mut counts = WordCounts::default();
+    texts.into_iter().flat_map(Unlabeled::spellings).for_each(|(word, _)| counts.add(word));
+    let all = Vocabulary::new(&counts, 1);
+    let mut notes = vec![0; all.len()];
+    for note in texts.iter().flat_map(|text| text.encode(&all)) {
+        HashSet::<u32>::from_iter(note).into_iter().for_each(|word| notes[word as usize] += 1);
+    }
+    let spellings = texts.into_iter().flat_map(Unlabeled::spellings).map(|(word, _)| word);
+    spellings.filter(|word| notes[all.id(word) as usize] >= least).map(normalize).collect()
+}
+
+/// Takes out the windows of the pairs whose link has a label that is not learned.
+fn drop_other_labels(features: &Features, document: &Document, prepared: &mut Prepared) {
+    let linked = scheme::linked_pairs(features.recipe(), document, &prepared.note);
+    let learned = scheme::gold(features.recipe(), features.schema(), document, &prepared.note);
+    let windows = prepared.candidates.iter().copied().zip(prepared.lengths.iter().copied());
+    (prepared.candidates, prepared.lengths) =
+        windows.filter(|(pair, _)| learned.contains_key(pair) || !linked.contains(pair)).unzip();
 }
 
 fn prepare_lesson(features: &Features, lesson: (Document, Probabilities)) -> Result<(Prepared, Probabilities)> {

@@ -223,6 +223,13 @@ pub(crate) fn classes(
     candidates.iter().map(|candidate| gold.get(candidate).map_or(0, |&label| label as u32 + 1)).collect()
 }
 
+/// The pairs that have a link of the recipe's family, whether or not it learns that link's label.
+pub(crate) fn linked_pairs(recipe: &Recipe, document: &Document, note: &Note) -> HashSet<Candidate> {
+    let mut any_label = recipe.clone();
+    any_label.task.labels = None;
+    links(&any_label, document, note).map(|(_, candidate)| candidate).collect()
+}
+
 /// How a recipe's links are scored.
 pub fn measure(recipe: &Recipe) -> Measure {
     let mut measure = Measure::new(recipe.task.scorer);

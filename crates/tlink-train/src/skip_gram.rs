@@ -18,7 +18,7 @@ use crate::stage::{Objective, Step};
 /// The output layer. Only training has it.
 const CONTEXTS: &str = "contexts";
 /// Stands between notes, so that no window crosses from one to the next.
-const BREAK: u32 = u32::MAX;
+pub(crate) const BREAK: u32 = u32::MAX;
 
 /// In pre-training, the occurrences of a drawn word that share its softmax.
 const OCCURRENCES: usize = 32;
@@ -29,9 +29,10 @@ const DRAWS: usize = 4;
 const LONGEST: f64 = 0.9;
 
 /// The text, as word ids.
+#[derive(Clone)]
 pub(crate) struct Corpus {
-    words: Vec<u32>,
-    vocabulary: usize,
+    pub words: Vec<u32>,
+    pub vocabulary: usize,
     settings: SkipGram,
 }
 
@@ -45,6 +46,21 @@ impl Corpus {
 
     pub fn fingerprint(&self, fingerprint: Fingerprint) -> Fingerprint {
         fingerprint.words(&self.words).json(&(self.vocabulary, self.settings.window, self.settings.left_right))
+    }
+
+    /// The same text with the sides alike, if the recipe wants that of pre-training alone.
+    pub fn for_plain_pretraining(&self) -> Option<Self> {
+        (self.settings.left_right && self.settings.plain_pretraining).then(|| {
+            let mut plain = self.clone();
+            plain.settings.left_right = false;
+            plain
+        })
+    }
+
+    /// Gives the output layer that plain pre-training left a copy of each class for the other side.
+    pub fn tell_sides_apart(parameters: &mut Parameters) -> Result<()> {
+        let plain = parameters.get(CONTEXTS)?.detach();
+        Ok(parameters.insert(CONTEXTS, &Tensor::cat(&[&plain, &plain], 0)?)?)
     }
 
     /// The word table with a new output layer beside it.
@@ -66,21 +82,20 @@ impl Corpus {
     fn sample(&self, parameters: &Parameters, count: usize, stream: Stream) -> Result<Step> {
         let mut generator = stream.generator();
         let drawn = std::iter::repeat_with(|| generator.random_range(0..self.words.len() as u64) as usize);
-        self.loss(
-            parameters,
-            drawn.filter(|&place| self.words[place] != BREAK).take(count).collect(),
-            self.settings.weight,
-        )
+        let places = drawn.filter(|&place| self.words[place] != BREAK).take(count).collect();
+        self.loss(parameters, places, self.settings.weight, self.settings.summed)
     }
 
-    /// The mean cross-entropy of the neighbours of these places. All places of one word share one softmax.
-    fn loss(&self, parameters: &Parameters, mut places: Vec<usize>, weight: f64) -> Result<Step> {
+    /// The mean cross-entropy of the neighbours of these places or, if `summed`, the mean of each place's sum. All places
+    /// of one word share one softmax.
+    fn loss(&self, parameters: &Parameters, mut places: Vec<usize>, weight: f64, summed: bool) -> Result<Step> {
         places.sort_unstable_by_key(|&place| (self.words[place], place));
         let neighbours = |places: &[usize]| Vec::from_iter(places.iter().flat_map(|&place| self.neighbours(place)));
         let by_word: Vec<&[usize]> = places.chunk_by(|&a, &b| self.words[a] == self.words[b]).collect();
         let rows: Vec<(u32, Vec<Target>)> =
             by_word.par_iter().map(|places| (self.words[places[0]], neighbours(places))).collect();
-        let factor = weight as f32 / rows.iter().map(|row| row.1.len()).sum::<usize>().max(1) as f32;
+        let terms = if summed { places.len() } else { rows.iter().map(|row| row.1.len()).sum() };
+        let factor = weight as f32 / terms.max(1) as f32;
 
         let (words, contexts) = (parameters.get(WORDS)?, parameters.get(CONTEXTS)?);
         let shards = if words.device().is_cpu() { rayon::current_num_threads() } else { 1 };
@@ -181,7 +196,7 @@ impl Objective for Pretraining<'_> {
         for places in words.iter().map(|&word| &self.places[word]) {
             drawn.extend((0..OCCURRENCES).map(|_| places[generator.random_range(0..places.len() as u64) as usize]));
         }
-        self.corpus.loss(self.parameters, drawn, 1.0)
+        self.corpus.loss(self.parameters, drawn, 1.0, false)
     }
 }
 

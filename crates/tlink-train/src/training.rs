@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use candle_core::DType;
 use tlink_document::Document;
 use tlink_model::Parameters;
-use tlink_pipeline::{Device, Model, Recipe};
+use tlink_pipeline::{Device, Model, Recipe, WORDS};
 use tlink_text::Vocabulary;
 
 use crate::checkpoint::{Checkpoint, Fingerprint};
@@ -18,7 +18,7 @@ use crate::next_word::NextWord;
 use crate::schedule::Plan;
 use crate::skip_gram::{Corpus, Pretraining};
 use crate::stage::{Observer, Stage};
-use crate::{Corpora, Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy};
+use crate::{Corpora, Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy, word2vec};
 
 /// A training run, set up and then [run](Self::run).
 #[derive(Clone, Debug)]
@@ -108,13 +108,17 @@ impl<'a> Training<'a> {
 
     /// Trains, and tells `observe` how it goes. If that returns `Break`, the result is [`Error::Stopped`].
     pub fn run_with(&self, mut observe: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Trained> {
+        self.run_observed(&mut observe)
+    }
+
+    fn run_observed(&self, observe: &mut Observer) -> Result<Trained> {
         self.recipe.check()?;
         self.corpora.unwrap_or(&Corpora::default()).check(&self.recipe)?;
         let teaching =
             self.corpora.map_or_else(|| vec![Teaching::ALL; self.documents.len()], |all| all.teaching.clone());
         let (device, none) = (self.device.open()?, Unlabeled::default());
         let unlabeled = self.unlabeled.unwrap_or(&none);
-        let labelled = self.label(unlabeled, &mut observe)?;
+        let labelled = self.label(unlabeled, observe)?;
         let lessons = labelled.as_ref().or(self.lessons);
         let mut material = Material::new(self.recipe.clone(), self.documents, teaching, unlabeled, lessons, &device)?;
 
@@ -133,9 +137,9 @@ impl<'a> Training<'a> {
             return Err(Error::Stopped);
         }
         let word_level =
-            corpus.as_ref().map(|corpus| self.pretrain(corpus, network.parameters(), &mut observe)).transpose()?;
+            corpus.as_ref().map(|corpus| self.pretrain(corpus, network.parameters(), observe)).transpose()?;
         if recipe.encoder.pretrain_epochs > 0 && recipe.encoder.model.is_empty() {
-            self.pretrain_encoder(&material, unlabeled, &mut observe)?;
+            self.pretrain_encoder(&material, unlabeled, observe)?;
         }
         let labelled = checksum(self.documents);
         let checkpoints = match self.checkpoints.as_deref() {
@@ -151,7 +155,7 @@ impl<'a> Training<'a> {
         };
         let skip_gram = corpus.as_ref().zip(word_level.as_ref()).filter(|_| recipe.skip_gram.weight > 0.0);
         let learning = Learning { material: &material, documents: self.documents, plan, skip_gram, checkpoints };
-        let (mut record, validated_on_training) = learning.run(self.dev, &mut observe)?;
+        let (mut record, validated_on_training) = learning.run(self.dev, observe)?;
         // Then the model predicts the same before it is saved as after.
         for (_, value) in network.parameters().iter().filter(|_| recipe.half_precision) {
             value.set(&value.detach().to_dtype(DType::F16)?.to_dtype(DType::F32)?)?;
@@ -172,13 +176,36 @@ impl<'a> Training<'a> {
         if self.recipe.task.entities.is_empty() && (self.lessons.is_some() || !self.teachers.is_empty()) {
             return Err(Error::Teacher("the student's recipe must find entities, as `end-to-end` does".into()));
         }
-        let label = || Lessons::label(&self.teachers, unlabeled, self.checkpoints.as_deref(), observe);
-        (!self.teachers.is_empty()).then(label).transpose()
+        let own = if self.teachers.is_empty() && self.lessons.is_none() {
+            self.train_teachers(unlabeled, observe)?
+        } else {
+            Vec::new()
+        };
+        let teachers = Vec::from_iter(self.teachers.iter().copied().chain(&own));
+        let label = || Lessons::label(&teachers, unlabeled, self.checkpoints.as_deref(), observe);
+        (!teachers.is_empty()).then(label).transpose()
+    }
+
+    /// Trains the teachers that the recipe asks for.
+    fn train_teachers(&self, unlabeled: &Unlabeled, observe: &mut Observer) -> Result<Vec<Model>> {
+        let recipes = self.recipe.teacher_recipes()?;
+        if !recipes.is_empty() && unlabeled.notes() == 0 {
+            return Err(Error::Teacher("the recipe trains one, and there is no unlabelled text for it to label".into()));
+        }
+        let train = |recipe| Ok(Self { recipe, ..self.clone() }.run_observed(observe)?.model);
+        recipes.into_iter().map(train).collect()
     }
 
     /// Trains the word table in place, and returns it with the skip-gram's output layer.
     fn pretrain(&self, corpus: &Corpus, network: &Parameters, observe: &mut Observer) -> Result<Parameters> {
         let (seed, epochs) = (self.recipe.seed, self.recipe.skip_gram.pretrain_epochs);
+        if self.recipe.skip_gram.word2vec && epochs > 0 {
+            word2vec::train(corpus, network.get(WORDS)?, seed)?;
+            return corpus.parameters(network, seed);
+        } else if let Some(plain) = corpus.for_plain_pretraining() {
+            let mut parameters = self.pretrain(&plain, network, observe)?;
+            return Corpus::tell_sides_apart(&mut parameters).map(|()| parameters);
+        }
         let parameters = corpus.parameters(network, seed)?;
         let checkpoint = self.embeddings.as_ref().or(self.checkpoints.as_ref()).map(|folder| {
             let inputs = corpus.fingerprint(Fingerprint::default().json(&(seed, epochs)));

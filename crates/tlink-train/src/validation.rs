@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use tlink_document::Document;
-use tlink_eval::Counts;
+use tlink_eval::{Counts, Scorer};
 use tlink_model::{Network, Parameters};
 use tlink_pipeline::{Features, Model, Options};
 
@@ -37,7 +37,10 @@ impl<'a> Validator<'a> {
     pub fn counts(&self, weights: &Parameters) -> Result<Vec<Vec<Counts>>> {
         let network = Network::new(self.features.architecture(), weights.clone())?;
         let model = Model::assemble(self.features.clone(), network, String::new());
-        let (measure, mut options) = (scheme::measure(model.recipe()), Options::default());
+        let (mut measure, mut options) = (scheme::measure(model.recipe()), Options::default());
+        if model.recipe().schedule.stop_on_pairs {
+            measure.scorer = Scorer::Exact;
+        }
         (options.find_entities, options.threshold) =
             (model.finds_entities() && model.recipe().layers.is_empty(), Some(self.thresholds()[0]));
         let each = self.documents.par_iter().map(|&document| {

@@ -129,6 +129,7 @@ impl Features {
         architecture.transformer = self.lexicon.transformer().cloned();
         architecture.heads = self.recipe.reads_passages().then(|| self.heads());
         architecture.input_dropout = self.recipe.dropout.input as f32;
+        architecture.drops_features = self.recipe.dropout.positions;
         architecture.output_dropout = self.recipe.dropout.output as f32;
         architecture
     }
@@ -222,7 +223,11 @@ impl Schema {
                 names.len() - 1
             })
         }));
+        let paragraphs = (!limits.cross_paragraphs).then(|| note.paragraphs(&document.text));
         let allowed = |source: usize, target: usize| {
+            if paragraphs.as_ref().is_some_and(|paragraphs| paragraphs[source] != paragraphs[target]) {
+                return false;
+            }
             let (source, target) = (kinds[source], kinds[target]);
             let (target_name, (source_name, known)) = (names[target].0, &mut names[source]);
             known.resize(known.len().max(target + 1), None);

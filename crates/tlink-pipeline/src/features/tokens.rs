@@ -42,7 +42,8 @@ pub(super) struct TokenIds {
 /// The tables that a recipe asks for. A pretrained encoder has no vocabulary, and needs no spelling but the shape.
 pub(super) fn columns(recipe: &Recipe, schema: &Schema, vocabulary: Option<&Vocabulary>) -> Vec<(Column, Table)> {
     let (input, distances) = (&recipe.input, 2 * MAX_DISTANCE as usize + 1);
-    let words = vocabulary.map(|words| Table::new(WORDS, words.len() + Mark::COUNT, input.word_width, 0.05));
+    let marks = Mark::COUNT * if recipe.window.typed_tags { schema.types.len() + 1 } else { 1 };
+    let words = vocabulary.map(|words| Table::new(WORDS, words.len() + marks, input.word_width, 0.05));
     let affixes = (0..AFFIXES.len())
         .filter(|_| vocabulary.is_some())
         .map(|i| (Column::Affix(i), Table::new(format!("{}{i}", super::AFFIXES), AFFIX_ROWS, input.affix_width, 0.05)));
@@ -98,7 +99,8 @@ impl Features {
             });
         }
         if self.recipe.input.position_features {
-            batch.features.extend(distances.map(|distance| distance as f32));
+            let flags = self.recipe.input.position_flags;
+            batch.features.extend(distances.map(|away| if flags { f32::from(away == 0) } else { away as f32 }));
         }
     }
 }

@@ -11,7 +11,11 @@ type Checked = Result<(), String>;
 impl Recipe {
     /// Fails if a value is out of range. Loading and setting call this, and so does training.
     pub fn check(&self) -> Result<()> {
-        self.check_values().map_err(|message| Error::recipe(format!("recipe {:?}", self.name), message))
+        self.check_values().map_err(|message| Error::recipe(format!("recipe {:?}", self.name), message))?;
+        if self.teachers.settings.iter().any(|setting| setting.trim_start().starts_with("teachers")) {
+            return Err(Error::recipe(format!("recipe {:?}", self.name), "teachers cannot have teachers"));
+        }
+        self.teacher_recipes().map(drop)
     }
 
     fn check_values(&self) -> Checked {
@@ -21,6 +25,11 @@ impl Recipe {
         within("window.context", self.window.context, 0..=1000)?;
         within("input.word_width", input.word_width, 1..=4096)?;
         within("input.min_count", input.min_count, 1..=1_000_000)?;
+        within("input.min_documents", input.min_documents, 1..=1_000_000)?;
+        within("teachers.count", self.teachers.count, 0..=32)?;
+        if self.teachers.count > 0 && self.task.entities.is_empty() {
+            return Err("teachers.count needs task.entities, as in `end-to-end`".into());
+        }
         within("input.min_patients", input.min_patients, 0..=1_000_000)?;
         within("input.tag_width", input.tag_width, 0..=1024)?;
         within("input.shape_width", input.shape_width, 0..=1024)?;
@@ -84,6 +93,11 @@ impl Recipe {
             ("encoder.attention", encoder.attention),
             ("input.position_width", input.position_width > 0),
             ("input.position_features", input.position_features),
+            ("input.position_flags", input.position_flags),
+            ("dropout.positions", self.dropout.positions),
+            ("window.source_first", self.window.source_first),
+            ("window.typed_tags", self.window.typed_tags),
+            ("task.other_labels_negative", !task.other_labels_negative),
             ("schedule.negatives", self.schedule.negatives.is_some_and(|negatives| negatives > 0)),
         ];
         if !self.reads_passages() {

@@ -126,9 +126,11 @@ fn read(source: &Path, folder: &Path, depth: usize) -> Result<Value> {
         table["input"]["vectors"] = folder.join(&own.input.vectors).to_string_lossy().as_ref().into();
     }
     // A name on the hub is not a path, so only a folder that is there counts as one.
-    let encoder = folder.join(&own.encoder.model);
-    if !own.encoder.model.is_empty() && !folder.as_os_str().is_empty() && encoder.is_dir() {
-        table["encoder"]["model"] = encoder.to_string_lossy().as_ref().into();
+    for (section, model) in [("encoder", &own.encoder.model), ("teachers", &own.teachers.model)] {
+        let encoder = folder.join(model);
+        if !model.is_empty() && !folder.as_os_str().is_empty() && encoder.is_dir() {
+            table[section]["model"] = encoder.to_string_lossy().as_ref().into();
+        }
     }
     merge(&mut whole, Value::Table(table));
     Ok(whole)

@@ -2,12 +2,14 @@
 //!
 //! A field that is an `Option` is written `"auto"` when it is `None`, and training then chooses it from the corpus.
 //! A model's own recipe holds the values chosen. Stored recipes rely on the defaults, so those never change.
+//! Checkpoints are named by their recipe's text, so a key that a release lacked is written only when it is set.
 
 mod auto;
 mod check;
 mod corpora;
 mod load;
 mod stored;
+mod teachers;
 
 use std::path::PathBuf;
 
@@ -18,6 +20,7 @@ pub use tlink_eval::Scorer;
 pub use tlink_model::{Encoder, EncoderKind};
 
 pub use self::corpora::{Corpus, Layer};
+pub use self::teachers::Teachers;
 pub use crate::rules::{Rule, RuleSource};
 
 /// Declares a table of a recipe, with each key's default beside it.
@@ -72,6 +75,9 @@ table! {
         /// How the time to which each event belongs is learned.
         #[serde(skip_serializing_if = "Anchors::is_off")]
         anchors: Anchors = Anchors::default(),
+        /// The models that are trained first, to label the unlabelled text for this one.
+        #[serde(skip_serializing_if = "Teachers::is_off")]
+        teachers: Teachers = Teachers::default(),
         /// The layers in which entities are found. With none, there is one for all of `task.entities`.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         layers: Vec<Layer> = Vec::new(),
@@ -104,6 +110,9 @@ table! {
         entities: Vec<String> = Vec::new(),
         /// For passages: the properties of entities to predict.
         properties: Vec<String> = Vec::new(),
+        /// For a window to each pair: whether a pair whose link has some other label teaches "no link", or nothing.
+        #[serde(skip_serializing_if = "is_true")]
+        other_labels_negative: bool = true,
     }
 }
 
@@ -123,6 +132,9 @@ table! {
         max_sentences: Option<usize> = None,
         /// Whether entities that overlap another take part.
         overlapping: bool = true,
+        /// Whether a blank line may lie between them.
+        #[serde(skip_serializing_if = "is_true")]
+        cross_paragraphs: bool = true,
     }
 }
 
@@ -147,6 +159,12 @@ table! {
         context: usize = 10,
         /// Whether the context may run past their sentences.
         cross_sentences: bool = true,
+        /// Whether a pair's window is read backwards if its source comes second.
+        #[serde(skip_serializing_if = "is_false")]
+        source_first: bool = false,
+        /// Whether each type of entity has its own tags.
+        #[serde(skip_serializing_if = "is_false")]
+        typed_tags: bool = false,
     }
 }
 
@@ -157,6 +175,9 @@ table! {
         word_width: usize = 25,
         /// A word seen fewer times, in labelled and unlabelled text together, is UNK.
         min_count: u32 = 2,
+        /// So is a word in fewer notes.
+        #[serde(skip_serializing_if = "is_one")]
+        min_documents: u32 = 1,
         /// A word in the notes of fewer patients is UNK, which keeps names out of the model. Notes that name no patient
         /// count one each, but only for a word that is in an entity or occurs without a capital. 1 or 0 for no such rule.
         min_patients: u32 = 2,
@@ -176,6 +197,9 @@ table! {
         position_width: usize = 0,
         /// Whether the two distances are also given as plain numbers.
         position_features: bool = true,
+        /// Whether those numbers only say if the token is inside each argument.
+        #[serde(skip_serializing_if = "is_false")]
+        position_flags: bool = false,
     }
 }
 
@@ -188,6 +212,9 @@ table! {
         output: f64 = 0.5,
         /// For passages: the words that are read as UNK.
         words: f64 = 0.0,
+        /// Whether `input` also covers the two plain numbers for a token's position.
+        #[serde(skip_serializing_if = "is_false")]
+        positions: bool = false,
     }
 }
 
@@ -202,6 +229,15 @@ table! {
         window: usize = 2,
         /// Whether neighbours on the left and on the right are different classes.
         left_right: bool = false,
+        /// Whether pre-training leaves the sides alike all the same.
+        #[serde(skip_serializing_if = "is_false")]
+        plain_pretraining: bool = false,
+        /// Whether a word's loss beside the relation loss is the sum over its neighbours, and not their mean.
+        #[serde(skip_serializing_if = "is_false")]
+        summed: bool = false,
+        /// Whether the pre-training, if there is any, is word2vec's with gensim's defaults.
+        #[serde(skip_serializing_if = "is_false")]
+        word2vec: bool = false,
     }
 }
 
@@ -246,6 +282,9 @@ table! {
         /// The probability from which a link is predicted. `"auto"`: the best one in validation.
         #[serde(with = "auto")]
         threshold: Option<f64> = None,
+        /// Whether validation counts exact pairs, whatever `task.scorer` says.
+        #[serde(skip_serializing_if = "is_false")]
+        stop_on_pairs: bool = false,
     }
 }
 
@@ -263,6 +302,18 @@ table! {
         /// The share of the features that a step leaves out.
         dropout: f64 = 0.3,
     }
+}
+
+fn is_false(value: &bool) -> bool {
+    !value
+}
+
+fn is_true(value: &bool) -> bool {
+    *value
+}
+
+fn is_one(value: &u32) -> bool {
+    *value == 1
 }
 
 impl Anchors {
@@ -304,6 +355,7 @@ impl Schedule {
             held_out: self.held_out.or(other.held_out),
             refit: self.refit.or(other.refit),
             threshold: self.threshold.or(other.threshold),
+            stop_on_pairs: self.stop_on_pairs || other.stop_on_pairs,
         }
     }
 }

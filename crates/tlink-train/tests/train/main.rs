@@ -1,5 +1,6 @@
 //! Training from end to end, on notes of one sentence.
 
+mod authors;
 mod folder;
 mod learning;
 mod notes;

@@ -184,6 +184,30 @@ fn gpu_fine_tunes_a_transformer() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
+fn gpu_runs_agree() {
+    // The skip-gram loss runs on another thread than the relation loss, and Adam on a third.
+    for name in ["rc-sg", "end-to-end"] {
+        let (recipe, notes) = (recipe(name, &["skip_gram.weight=0.1", "schedule.max_epochs=6"]), corpus(&[1, 2, 3, 4]));
+        let run = || crate::weights(&Training::new(recipe.clone(), &notes).device(Device::Cuda(0)).run().unwrap());
+        assert!(run() == run(), "{name}");
+    }
+}
+
+#[test]
+fn a_recipe_can_train_its_own_teachers() {
+    let (documents, mut unlabeled) = (corpus(&[1]), Unlabeled::default());
+    let teachers = ["schedule.max_epochs=1", "teachers.count=2", r#"teachers.settings=["schedule.max_epochs=1"]"#];
+    let training = Training::new(recipe("end-to-end", &teachers), &documents);
+    assert!(training.run().unwrap_err().to_string().contains("no unlabelled text"));
+    unlabeled.extend(&["Noted scan with fever .", "Noted rash ."]);
+    let trained = training.unlabeled(&unlabeled).run().unwrap();
+    assert_eq!(trained.record.taught_documents, 2);
+    let seeds = Model::load(saved(&trained.model).path()).unwrap().recipe().teacher_recipes().unwrap();
+    assert_eq!(Vec::from_iter(seeds.iter().map(|teacher| teacher.seed)), [2, 3]);
+}
+
+#[test]
 fn links_never_contradict_each_other_and_every_choice_of_them_implies_the_same() {
     let model = Training::new(recipe("one-pass", &["schedule.max_epochs=2"]), &corpus(&[1, 2])).run().unwrap().model;
     let (mut generator, mut inferred, mut spared) = (tlink_model::Stream::new(7).generator(), 0, 0);
