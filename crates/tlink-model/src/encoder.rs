@@ -33,6 +33,9 @@ pub struct Encoder {
     pub model: String,
     /// Whether that encoder multiplies in bfloat16 on a CPU that has instructions for it. Its weights keep 32 bits.
     pub bfloat16: bool,
+    /// For passages: whether the LSTMs predict with 8-bit products on a CPU. They train in 32 bits all the same.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub int8: bool,
     /// For passages: the width of the sum of a pair's two mentions, and of their product.
     pub pair_width: usize,
 }
@@ -62,6 +65,7 @@ impl Default for Encoder {
             pretrain_epochs: 0,
             model: String::new(),
             bfloat16: false,
+            int8: false,
             pair_width: 128,
         }
     }

@@ -1,11 +1,13 @@
 //! Embeddings, an encoder and a head, put together.
 
+use std::sync::Arc;
+
 use candle_core::{DType, Device, Error, Result, Tensor, bail};
 use tlink_kernels::{Pair, affine};
 
 use crate::encoder::open_forget_gates;
 use crate::parameters::Blueprint;
-use crate::passage::expect_few_links;
+use crate::passage::{Rounded, expect_few_links};
 use crate::{Encoder, Heads, Parameters, Pass, PieceBatch, Transformer};
 
 const HEAD: &str = "head";
@@ -77,6 +79,7 @@ pub struct Network {
     architecture: Architecture,
     parameters: Parameters,
     device: Device,
+    pub(crate) rounded: Option<Arc<Rounded>>,
 }
 
 impl Table {
@@ -153,7 +156,7 @@ impl Network {
         if let Some((name, _)) = parameters.iter().find(|(name, _)| blueprints.iter().all(|part| part.name != *name)) {
             bail!("the architecture has no parameter `{name}`");
         }
-        Ok(Self { device: parameters.get(HEAD)?.device().clone(), architecture, parameters })
+        Ok(Self { device: parameters.get(HEAD)?.device().clone(), architecture, parameters, rounded: None })
     }
 
     /// The shapes.

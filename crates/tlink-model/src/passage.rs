@@ -2,8 +2,10 @@
 //!
 //! The first reading knows nothing of the entities, so it can find them. The second has them marked.
 
+use std::sync::Arc;
+
 use candle_core::{Result, Tensor};
-use tlink_kernels::{Direction, States, affine, join_pairs, lstm};
+use tlink_kernels::{Direction, Int8Lstm, States, affine, join_pairs, lstm};
 
 use crate::parameters::Blueprint;
 use crate::{Architecture, Batch, Network, Parameters, Pass};
@@ -43,6 +45,13 @@ pub struct Linked {
     pub properties: Option<Tensor>,
 }
 
+/// The LSTMs with their weights in 8 bits.
+#[derive(Debug)]
+pub(crate) struct Rounded {
+    first: Option<Int8Lstm>,
+    second: Int8Lstm,
+}
+
 impl Heads {
     pub(crate) fn blueprints(&self, architecture: &Architecture) -> Vec<Blueprint> {
         let (units, half) = (architecture.encoder.units, architecture.encoder.pair_width);
@@ -73,10 +82,25 @@ impl Heads {
 }
 
 impl Network {
+    /// The network made ready to predict, after which its weights must not change. With `encoder.int8` it can train no more.
+    pub fn finished(mut self) -> Result<Self> {
+        let round = |[forward, backward]: [(&str, Direction); 2]| {
+            Int8Lstm::new([self.parameters().get(forward.0)?, self.parameters().get(backward.0)?])
+        };
+        if self.architecture().encoder.int8 && self.device().is_cpu() {
+            let first = self.parameters().get(FIRST[0].0).is_ok().then(|| round(FIRST)).transpose()?;
+            self.rounded = Some(Arc::new(Rounded { first, second: round(SECOND)? }));
+        }
+        Ok(self)
+    }
+
     /// The first reading of some passages: a row for each token. It does not look at the batch's entities.
     pub fn read(&self, pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
         let architecture = self.architecture();
         let rows = self.embed(pass, batch)?;
+        if let Some(first) = self.rounded.as_ref().and_then(|rounded| rounded.first.as_ref()) {
+            return first.states(&[&rows], &batch.lengths);
+        }
         let parts = match &architecture.transformer {
             Some(transformer) => vec![transformer.encode(pass, &batch.pieces, architecture.encoder.bfloat16)?, rows],
             None if architecture.encoder.layers > 1 => both_ways(pass, FIRST, &rows, batch)?,
@@ -111,11 +135,7 @@ impl Network {
     pub fn link(&self, pass: &mut Pass, batch: &Batch, states: &Tensor) -> Result<Linked> {
         let (architecture, mut linked) = (self.architecture(), Linked::default());
         let Some(heads) = architecture.heads.as_ref().filter(|_| !batch.mentions.is_empty()) else { return Ok(linked) };
-        // Each direction's state is taken where it has read the whole mention.
-        let ends = read_marked(pass, states, batch)?.into_iter().zip([1, 0]).map(|(states, end)| {
-            states.index_select(&Tensor::from_iter(batch.mentions.iter().map(|rows| rows[end]), self.device())?, 0)
-        });
-        let mentions = Tensor::cat(&ends.collect::<Result<Vec<_>>>()?, 1)?;
+        let mentions = self.read_mentions(pass, batch, states)?;
         let mentions = pass.dropout(&mentions, architecture.output_dropout)?;
         if heads.properties > 0 {
             linked.properties = Some(affine(&mentions, &pass.weight(PROPERTIES)?)?);
@@ -126,6 +146,21 @@ impl Network {
             linked.pairs = Some(affine(&pass.dropout(&pairs, architecture.output_dropout)?, &pass.weight(PAIRS)?)?);
         }
         Ok(linked)
+    }
+
+    /// A row for each mention. Each direction's state is taken where it has read the whole mention.
+    fn read_mentions(&self, pass: &mut Pass, batch: &Batch, states: &Tensor) -> Result<Tensor> {
+        if let Some(rounded) = &self.rounded {
+            let both = rounded.second.states(&[states, &marks(pass, batch)?], &batch.lengths)?;
+            let halves = batch.mentions.iter().flat_map(|[first, last]| [2 * last, 2 * first + 1]);
+            let ends =
+                both.reshape(((), both.dim(1)? / 2))?.index_select(&Tensor::from_iter(halves, self.device())?, 0)?;
+            return ends.reshape((batch.mentions.len(), ()));
+        }
+        let ends = read_marked(pass, states, batch)?.into_iter().zip([1, 0]).map(|(states, end)| {
+            states.index_select(&Tensor::from_iter(batch.mentions.iter().map(|rows| rows[end]), self.device())?, 0)
+        });
+        Tensor::cat(&ends.collect::<Result<Vec<_>>>()?, 1)
     }
 }
 
@@ -141,8 +176,12 @@ pub(crate) fn expect_few_links(parameters: &Parameters) -> Result<()> {
 }
 
 fn read_marked(pass: &mut Pass, states: &Tensor, batch: &Batch) -> Result<Vec<Tensor>> {
-    let marked = Tensor::cat(&[states, &pass.rows(&[(MARKS, &batch.marks)], &[], 0.0)?], 1)?;
+    let marked = Tensor::cat(&[states, &marks(pass, batch)?], 1)?;
     both_ways(pass, SECOND, &marked, batch)
+}
+
+fn marks(pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
+    pass.rows(&[(MARKS, &batch.marks)], &[], 0.0)
 }
 
 fn both_ways(pass: &Pass, cells: [(&str, Direction); 2], input: &Tensor, batch: &Batch) -> Result<Vec<Tensor>> {

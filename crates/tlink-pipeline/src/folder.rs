@@ -105,6 +105,7 @@ impl Model {
             parameters.insert(&name, &value.to_dtype(DType::F32)?)?;
         }
         let network = Network::new(features.architecture(), parameters)
+            .and_then(Network::finished)
             .map_err(|error| Error::damaged(folder, format_args!("{WEIGHTS} does not fit the other files: {error}")))?;
         Ok(Self { features, network, anchors, card: text(CARD).unwrap_or_default() })
     }

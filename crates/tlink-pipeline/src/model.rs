@@ -48,8 +48,8 @@ pub enum Links {
 impl Model {
     /// Puts together what training made.
     #[doc(hidden)]
-    pub fn assemble(features: Features, network: Network, card: String) -> Self {
-        Self { features, network, card, anchors: None }
+    pub fn assemble(features: Features, network: Network, card: String) -> Result<Self> {
+        Ok(Self { features, network: network.finished()?, card, anchors: None })
     }
 
     /// The head that chooses each event's time, if it has one.

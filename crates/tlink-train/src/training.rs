@@ -18,7 +18,9 @@ use crate::next_word::NextWord;
 use crate::schedule::Plan;
 use crate::skip_gram::{Corpus, Pretraining};
 use crate::stage::{Observer, Stage};
-use crate::{Corpora, Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy, word2vec};
+use crate::{
+    Corpora, Error, Lessons, Progress, Record, Result, StageName, Unlabeled, card, checksum, privacy, word2vec,
+};
 
 /// A training run, set up and then [run](Self::run).
 #[derive(Clone, Debug)]
@@ -168,7 +170,7 @@ impl<'a> Training<'a> {
         let Material { mut features, network, .. } = material;
         features.schedule_mut().threshold = record.validation().map(|validation| validation.threshold);
         let card = card::write(features.recipe(), features.schema(), &record, &labelled);
-        Ok(Trained { model: Model::assemble(features, network, card), record })
+        Ok(Trained { model: Model::assemble(features, network, card)?, record })
     }
 
     /// What the teachers, if any, say of the unlabelled text.
@@ -190,7 +192,9 @@ impl<'a> Training<'a> {
     fn train_teachers(&self, unlabeled: &Unlabeled, observe: &mut Observer) -> Result<Vec<Model>> {
         let recipes = self.recipe.teacher_recipes()?;
         if !recipes.is_empty() && unlabeled.notes() == 0 {
-            return Err(Error::Teacher("the recipe trains one, and there is no unlabelled text for it to label".into()));
+            return Err(Error::Teacher(
+                "the recipe trains one, and there is no unlabelled text for it to label".into(),
+            ));
         }
         let train = |recipe| Ok(Self { recipe, ..self.clone() }.run_observed(observe)?.model);
         recipes.into_iter().map(train).collect()

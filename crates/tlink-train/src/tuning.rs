@@ -121,7 +121,7 @@ fn tune(
         let blend = ((value.detach() * BLEND)? + (start.parameters().get(name)?.detach() * (1.0 - BLEND))?)?;
         value.set(&blend.to_dtype(stored)?.to_dtype(DType::F32)?)?;
     }
-    let model = Model::assemble(features.clone(), network, String::new());
+    let model = Model::assemble(features.clone(), network, String::new())?;
     Ok(model.with_anchors(start.anchors().cloned(), features.recipe().anchors.clone()))
 }
 

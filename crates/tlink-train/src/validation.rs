@@ -36,7 +36,7 @@ impl<'a> Validator<'a> {
     /// it has layers, whose spans need not be those that are linked.
     pub fn counts(&self, weights: &Parameters) -> Result<Vec<Vec<Counts>>> {
         let network = Network::new(self.features.architecture(), weights.clone())?;
-        let model = Model::assemble(self.features.clone(), network, String::new());
+        let model = Model::assemble(self.features.clone(), network, String::new())?;
         let (mut measure, mut options) = (scheme::measure(model.recipe()), Options::default());
         if model.recipe().schedule.stop_on_pairs {
             measure.scorer = Scorer::Exact;

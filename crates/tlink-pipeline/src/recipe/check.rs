@@ -83,6 +83,7 @@ impl Recipe {
             ("corpora", self.corpora.iter().any(|corpus| corpus.teaches.is_some() || corpus.repeat > 1)),
             ("task.inferred", task.inferred > 0.0),
             ("encoder.model", !encoder.model.is_empty()),
+            ("encoder.int8", encoder.int8),
             ("encoder.layers", encoder.layers > 1),
             ("encoder.pretrain_epochs", encoder.pretrain_epochs > 0),
             ("dropout.words", self.dropout.words > 0.0),
