@@ -85,6 +85,11 @@ impl Workload {
     pub fn peak(times: usize) -> (&'static str, usize) {
         (tlink_kernels::instruction_set(), rayon::broadcast(|_| tlink_kernels::repeat_product(times)).into_iter().sum())
     }
+
+    /// The same in 8 bits, on this thread.
+    pub fn int8_peak(times: usize) -> (&'static str, usize) {
+        (tlink_kernels::int8_instruction_set(), tlink_kernels::repeat_int8_product(times))
+    }
 }
 
 impl Examples for RandomWindows {

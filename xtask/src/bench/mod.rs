@@ -1,16 +1,20 @@
-//! `cargo xtask bench`: the networks at their published sizes and whole notes, alone or in turn with PyTorch.
+//! `cargo xtask bench`: the networks at their published sizes and whole notes, alone or in turn with a rival.
 
-use std::io::Write;
+mod archive;
+mod peer;
+
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use tlink::train::{EncoderWorkload, Workload};
 use tlink::{Device, Document, Extractor, Model, Recipe};
+
+use self::archive::Archive;
+use self::peer::{Turns, median};
 
 const WORDS: usize = 20_000;
 /// Windows in a batch, and tokens in a window.
@@ -31,7 +35,10 @@ pub struct Bench {
     /// Run PyTorch in turn, with this Python [default: python3], and print the ratios
     #[arg(long, value_name = "PYTHON", num_args = 0..=1, default_missing_value = "python3", require_equals = true)]
     pytorch: Option<PathBuf>,
-    /// How many turns each side takes with --pytorch
+    /// The Python that has medspaCy, for the case `notes`
+    #[arg(long, value_name = "PYTHON", default_value = "python3")]
+    medspacy: PathBuf,
+    /// How many turns each side takes against a rival
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
     /// How long to time each case in each turn
@@ -48,7 +55,7 @@ pub struct Bench {
     bfloat16: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 #[value(rename_all = "snake_case")]
 enum Case {
     LstmTrain,
@@ -60,7 +67,8 @@ enum Case {
     Sgemm,
     TransformerTrain,
     TransformerPredict,
-    /// Words a second of `extract`, or of `predict` if the model only links. PyTorch runs bert-base on the same text
+    /// Words a second of `extract`, or of `predict` if the model only links. PyTorch runs bert-base on the same text.
+    /// Then the whole command on one core, beside medspaCy
     Notes,
 }
 
@@ -82,22 +90,28 @@ impl Bench {
         }
         for &case in cases {
             let name = case.to_possible_value().context("every case has a name")?.get_name().to_owned();
-            let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+            let mut turns = Turns::default();
             for _ in 0..if self.pytorch.is_some() { self.rounds } else { 1 } {
-                ours.push(self.time(case, device)?);
-                theirs.extend(self.pytorch.as_deref().map(|python| self.time_peer(python, &name, device)).transpose()?);
+                turns.ours.push(self.time(case, device)?);
+                let theirs = self.pytorch.as_deref().map(|python| self.time_pytorch(python, &name, device));
+                turns.theirs.extend(theirs.transpose()?);
             }
-            let mut ratios: Vec<f64> = ours.iter().zip(&theirs).map(|(ours, theirs)| ours / theirs).collect();
-            let mut line = format!("{name:<19} {:>8.1}", median(&mut ours));
-            figures.insert(name.clone(), json!(median(&mut ours)));
-            if !theirs.is_empty() {
-                let (theirs, ratio) = (median(&mut theirs), median(&mut ratios));
-                line += &format!(" {theirs:>9.1} {ratio:>7.2} ({:.2}, {:.2})", ratios[0], ratios[ratios.len() - 1]);
+            let mut line = format!("{name:<19} {:>8.1}", turns.our_rate());
+            figures.insert(name.clone(), json!(turns.our_rate()));
+            if let Some((theirs, ratio, columns)) = turns.comparison() {
+                line += &columns;
                 figures.insert(format!("{name}_pytorch"), json!(theirs));
                 figures.insert(format!("{name}_ratio"), json!(ratio));
             }
             if !self.json {
                 println!("{line}");
+            }
+        }
+        if cases.contains(&Case::Notes) && device == Device::Cpu {
+            let (model, notes, folder) = (&self.model(device)?, &self.notes()?, self.model.clone());
+            if model.finds_entities() {
+                let archive = Archive { notes, model, folder, python: &self.medspacy, rounds: self.rounds };
+                archive.run(&mut figures, |line| (!self.json).then(|| println!("{line}")).unwrap_or_default())?;
             }
         }
         if self.json {
@@ -135,12 +149,15 @@ impl Bench {
     }
 
     fn time_notes(&self, device: Device) -> Result<f64> {
-        let model =
-            self.model.as_ref().map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device))?;
+        let model = self.model(device)?;
         let (notes, extracts, extractor) = (self.notes()?, model.finds_entities(), Extractor::new(Some(model)));
         let words = notes.iter().map(|note| note.text.split_whitespace().count()).sum::<usize>();
         let annotate = |note| if extracts { extractor.extract(note) } else { extractor.predict(note) }.map(drop);
         self.rate(|| Ok(notes.par_iter().cloned().try_for_each(annotate).map(|()| words as f64)?))
+    }
+
+    fn model(&self, device: Device) -> Result<Model> {
+        Ok(self.model.as_ref().map_or_else(|| tlink::english_model(device), |own| Model::load_on(own, device))?)
     }
 
     fn notes(&self) -> Result<Vec<Document>> {
@@ -157,29 +174,11 @@ impl Bench {
         Ok(median(&mut rates[2..]))
     }
 
-    fn time_peer(&self, python: &Path, case: &str, device: Device) -> Result<f64> {
-        let mut command = Command::new(python);
-        command.arg(crate::root().join("xtask/peers/pytorch_speed.py")).arg(case).stderr(Stdio::inherit());
-        command.args([format!("--threads={}", rayon::current_num_threads()), format!("--device={device}")]);
-        command.arg(format!("--seconds={}", self.seconds)).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut peer = command.spawn().with_context(|| format!("cannot run {}", python.display()))?;
-        if let Some(mut input) = peer.stdin.take().filter(|_| case == "notes") {
-            let texts = Vec::from_iter(self.notes()?.into_iter().map(|note| note.text));
-            // If the peer has failed already, its status says more than this error.
-            input.write_all(&serde_json::to_vec(&texts)?).ok();
-        }
-        let output = peer.wait_with_output()?;
-        ensure!(
-            output.status.success(),
-            "the PyTorch peer failed; `{} -m pip install torch 'tokenizers>=1'` installs it",
-            python.display()
-        );
-        String::from_utf8(output.stdout)?.trim().parse().context("the PyTorch peer printed no number")
+    fn time_pytorch(&self, python: &Path, case: &str, device: Device) -> Result<f64> {
+        let (threads, seconds) = (rayon::current_num_threads(), self.seconds);
+        let arguments = [case.into(), format!("--threads={threads}"), format!("--device={device}"), format!("--seconds={seconds}")];
+        let notes = if case == "notes" { self.notes()? } else { Vec::new() };
+        let texts = Vec::from_iter(notes.iter().map(|note| note.text.as_str()));
+        peer::rate(python, "pytorch_speed.py", &arguments, &texts, "torch 'tokenizers>=1'")
     }
-}
-
-/// Sorts the values too.
-fn median(values: &mut [f64]) -> f64 {
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
