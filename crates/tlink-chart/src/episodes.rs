@@ -34,6 +34,8 @@ struct Record {
     name: String,
     /// For each kind, the mentions that have it.
     kinds: [u64; Kind::ALL.len()],
+    /// The same for each code, since two concepts of a vocabulary may share a name.
+    codes: BTreeMap<String, u64>,
     mentions: u64,
     happened: u64,
     statements: BTreeMap<Wording, Statement>,
@@ -65,6 +67,8 @@ pub struct History {
     pub keys: Vec<String>,
     /// The kind that most of its mentions have.
     pub kind: Option<Kind>,
+    /// The code that most of them have, as `VOCABULARY:CODE`.
+    pub code: Option<String>,
     /// Its episodes, in order.
     pub courses: Vec<Course>,
     /// How often it is mentioned.
@@ -102,13 +106,15 @@ impl Episodes {
             .filter(|patient| !is_missing(patient))
             .map_or_else(|| (row.note.clone(), true), |patient| (patient, false));
         let patient = self.patients.entry(key).or_default();
+        // The code is the first concept's.
+        let mut code = row.code.clone().filter(|_| self.has_concepts);
         for name in names {
             let key = if self.has_concepts { name.clone() } else { Self::key(&name) };
             if mention.is(Flag::Abbreviation) && !self.has_concepts {
                 let known = patient.abbreviations.entry(Self::key(&row.words)).or_insert_with(|| key.clone());
                 *known = key.clone().min(known.clone());
             }
-            patient.concepts.entry(key).or_default().merge(Record::of(name, &mention));
+            patient.concepts.entry(key).or_default().merge(Record::of(name, code.take(), &mention));
         }
         Ok(())
     }
@@ -183,7 +189,8 @@ impl Episodes {
                 });
                 keys.push(key.clone());
             }
-            merged.into_values().map(move |(Record { name, kinds, mentions, happened, statements, review }, keys)| {
+            merged.into_values().map(move |(record, keys)| {
+                let Record { name, kinds, codes, mentions, happened, statements, review } = record;
                 let counted = Kind::ALL.iter().zip(kinds).filter(|&(&kind, count)| count > 0 && kind != Kind::Other);
                 let kind = counted.rev().max_by_key(|own| own.1).map(|own| *own.0);
                 let courses = courses::find(&name, kind, statements.into_values().collect());
@@ -197,6 +204,7 @@ impl Episodes {
                     concept: name,
                     keys,
                     kind,
+                    code: codes.into_iter().rev().max_by_key(|own| own.1).map(|own| own.0),
                     courses,
                     mentions,
                     happened,
@@ -220,9 +228,10 @@ impl Episodes {
 }
 
 impl Record {
-    fn of(name: String, mention: &Mention) -> Self {
+    fn of(name: String, code: Option<String>, mention: &Mention) -> Self {
         let mut record = Self { name, mentions: 1, ..Self::default() };
         mention.kind.into_iter().for_each(|kind| record.kinds[kind as usize] = 1);
+        record.codes.extend(code.map(|code| (code, 1)));
         record.happened = u64::from(mention.has_happened());
         if mention.has_happened() || mention.is_order() {
             let fingerprint = mention.context.fingerprint.clone();
@@ -244,6 +253,7 @@ impl Record {
         }
         self.review = self.review.take().or(other.review);
         self.kinds.iter_mut().zip(other.kinds).for_each(|(own, more)| *own += more);
+        other.codes.into_iter().for_each(|(code, more)| *self.codes.entry(code).or_default() += more);
         (self.mentions, self.happened) = (self.mentions + other.mentions, self.happened + other.happened);
         for (wording, statement) in other.statements {
             match self.statements.entry(wording) {

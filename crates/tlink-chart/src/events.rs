@@ -1,7 +1,9 @@
 //! The table with a row for each event.
 
 use serde::{Deserialize, Serialize};
-use tlink_document::clinical::{DOSE, DocTimeRel, Kind, Modality, Polarity, Property, RESULT, Section, Subject};
+use tlink_document::clinical::{
+    CODE, CONCEPT_ID, DOSE, DocTimeRel, Kind, Modality, Polarity, Property, RESULT, Section, Subject,
+};
 use tlink_document::{Document, Properties, Span, TextIndex};
 use tlink_time::calendar::Origin;
 use tlink_time::dates::{Basis, Bound, Dated, Period, date_events};
@@ -92,6 +94,10 @@ pub struct EventRow {
     pub fingerprint: Option<String>,
     /// [What its sentence shows](tlink_document::clinical::Flag), with spaces between.
     pub flags: Option<String>,
+    /// The code of its first concept, as `VOCABULARY:CODE`, if the terms are a vocabulary's.
+    pub code: Option<String>,
+    /// OMOP's id for that concept.
+    pub concept_id: Option<i64>,
 }
 
 /// A row for each `EVENT` of an annotated note, in the order of its entities.
@@ -141,6 +147,8 @@ impl EventRow {
         "name",
         "fingerprint",
         "flags",
+        "code",
+        "concept_id",
     ];
 
     fn new(document: &Document, index: &TextIndex, note_date: Option<String>, dated: &Dated) -> Self {
@@ -197,6 +205,8 @@ impl EventRow {
             name: context.and_then(|own| own.name.clone()),
             fingerprint: context.map(|own| own.fingerprint.clone()),
             flags: flags.filter(|flags| !flags.is_empty()),
+            code: property(CODE),
+            concept_id: event.properties.stated(CONCEPT_ID).next().and_then(|id| id.parse().ok()),
             sentence: None,
         }
     }

@@ -46,6 +46,8 @@ pub struct EpisodeRow {
     pub conflict: bool,
     /// The concept's kind.
     pub kind: Option<String>,
+    /// Its code, as `VOCABULARY:CODE`, if the terms are a vocabulary's.
+    pub code: Option<String>,
 }
 
 impl EpisodeRow {
@@ -69,6 +71,7 @@ impl EpisodeRow {
         "happened",
         "conflict",
         "kind",
+        "code",
     ];
 }
 
@@ -99,6 +102,7 @@ impl EpisodeRow {
             happened: history.happened,
             conflict: history.courses.iter().any(crate::Course::has_conflict),
             kind: history.kind.map(|kind| kind.to_string()),
+            code: history.code.clone(),
         }
     }
 }
@@ -164,6 +168,8 @@ pub struct CourseRow {
     pub conflict: bool,
     /// The first few pieces of evidence that lost, each as `DATE in NOTE at BEGIN-END`, joined by `; `.
     pub against: Option<String>,
+    /// The concept's code, as `VOCABULARY:CODE`, if the terms are a vocabulary's.
+    pub code: Option<String>,
 }
 
 impl CourseRow {
@@ -196,6 +202,7 @@ impl CourseRow {
         "mentions",
         "conflict",
         "against",
+        "code",
     ];
 
     /// A row for each episode of one history.
@@ -233,6 +240,7 @@ impl CourseRow {
                 conflict: course.has_conflict(),
                 against: (!course.beaten.is_empty())
                     .then(|| Vec::from_iter(course.beaten.iter().take(MOST_AGAINST).map(against)).join("; ")),
+                code: history.code.clone(),
             }
         });
         rows.collect()
