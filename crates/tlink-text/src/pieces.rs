@@ -52,7 +52,10 @@ impl Pieces {
     }
 
     /// Reads BERT's `vocab.txt`, a piece to a line. `lowercase` also strips accents, as the uncased models expect.
-    pub fn from_wordpiece(vocab_txt: &str, lowercase: bool) -> Result<Self, PiecesError> {
+    ///
+    /// With `None`, text keeps its case if more than one piece in a hundred has a capital.
+    pub fn from_wordpiece(vocab_txt: &str, lowercase: Option<bool>) -> Result<Self, PiecesError> {
+        let lowercase = lowercase.unwrap_or_else(|| !is_cased(vocab_txt));
         let vocabulary = WordPiece::read_bytes(vocab_txt.trim_start_matches('\u{feff}').as_bytes());
         let model = vocabulary.and_then(|vocabulary| WordPiece::builder().vocab(vocabulary).build());
         let mut tokenizer = Tokenizer::new(model.expect("any text is a list of pieces"));
@@ -147,6 +150,12 @@ impl Pieces {
             .map(|(&id, &(begin, end))| Piece { id, begin, end })
             .collect()
     }
+}
+
+/// An uncased vocabulary has capitals too: in special pieces such as `[CLS]`, and in any few words that were added to it.
+fn is_cased(vocab_txt: &str) -> bool {
+    let has_capital = |piece: &&str| !piece.contains(['[', '<']) && piece.to_lowercase() != *piece;
+    vocab_txt.lines().filter(has_capital).count() * 100 > vocab_txt.lines().count()
 }
 
 /// An id, and the bytes that it stands for.

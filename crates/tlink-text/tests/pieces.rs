@@ -17,7 +17,7 @@ fn spelt(pieces: &Pieces, vocabulary: &[&str], text: &str) -> String {
 
 #[test]
 fn every_token_gets_from_one_to_eight_pieces() {
-    let pieces = Pieces::from_wordpiece(&BERT.join("\n"), true).unwrap();
+    let pieces = Pieces::from_wordpiece(&BERT.join("\n"), Some(true)).unwrap();
     assert_eq!((pieces.ends(), pieces.len()), ([2, 3], 10));
     assert_eq!(spelt(&pieces, &BERT, "Févers.\r\nrash \u{301}"), "fever+##s . [SEP] [UNK] [UNK]");
     assert_eq!(spelt(&pieces, &BERT, &"a".repeat(20)), "a".to_owned() + &"+##a".repeat(7));
@@ -27,13 +27,27 @@ fn every_token_gets_from_one_to_eight_pieces() {
 
 #[test]
 fn a_cased_vocabulary_saved_on_windows_keeps_its_case() {
-    let pieces = Pieces::from_wordpiece(&format!("\u{feff}{}\r\n", BERT[1..].join("\r\n")), false).unwrap();
+    let pieces = Pieces::from_wordpiece(&format!("\u{feff}{}\r\n", BERT[1..].join("\r\n")), Some(false)).unwrap();
     assert_eq!(spelt(&pieces, &BERT[1..], "Fevers fever rash"), "Fever+##s fever [UNK]");
 }
 
 #[test]
+fn the_vocabulary_decides_the_case_unless_it_is_given() {
+    let fevers = |vocabulary: &[&str], lowercase| {
+        let file = format!("\u{feff}{}", vocabulary.join("\r\n"));
+        spelt(&Pieces::from_wordpiece(&file, lowercase).unwrap(), vocabulary, "Fevers")
+    };
+    assert_eq!(fevers(&BERT, None), "Fever+##s");
+    assert_eq!(fevers(&BERT, Some(true)), "fever+##s");
+    assert_eq!(fevers(&[&BERT[..9], &["<S>", "ℝ"]].concat(), None), "fever+##s");
+    let numbers = Vec::from_iter((0..100).map(|number| number.to_string()));
+    let one_capital = Vec::from_iter(BERT.into_iter().chain(numbers.iter().map(String::as_str)));
+    assert_eq!(fevers(&one_capital, None), "fever+##s");
+}
+
+#[test]
 fn saved_truncation_and_padding_are_switched_off() {
-    let json = Pieces::from_wordpiece(&BERT.join("\n"), true).unwrap().to_json();
+    let json = Pieces::from_wordpiece(&BERT.join("\n"), Some(true)).unwrap().to_json();
     let mut file: Value = serde_json::from_str(&json).unwrap();
     file["truncation"] = json!({"max_length": 1, "strategy": "LongestFirst", "stride": 0});
     file["padding"] =
@@ -74,8 +88,8 @@ fn a_mark_that_follows_a_word_does_not_start_one() {
 
 #[test]
 fn a_damaged_tokenizer_is_refused() {
-    assert_eq!(Pieces::from_wordpiece("[UNK]\n[CLS]", true).unwrap_err(), PiecesError::Missing("[SEP]"));
-    let json = Pieces::from_wordpiece(&BERT.join("\n"), true).unwrap().to_json();
+    assert_eq!(Pieces::from_wordpiece("[UNK]\n[CLS]", Some(true)).unwrap_err(), PiecesError::Missing("[SEP]"));
+    let json = Pieces::from_wordpiece(&BERT.join("\n"), Some(true)).unwrap().to_json();
     for damaged in (0..json.len()).map(|end| &json[..end]).chain(["{}", "[]"]) {
         assert!(matches!(Pieces::from_json(damaged), Err(PiecesError::Damaged { .. })), "{damaged}");
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "hub")]
 mod hub;
+mod pickle;
 #[cfg(test)]
 mod tests;
 mod tiny;
@@ -25,6 +26,8 @@ const VOCABULARY: &str = "vocab.txt";
 const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 const SAFETENSORS: &str = "model.safetensors";
 const PICKLE: &str = "pytorch_model.bin";
+const TOKENIZERS: &[&str] = &[TOKENIZER, VOCABULARY];
+const WEIGHTS: &[&str] = &[SAFETENSORS, PICKLE];
 
 /// An encoder as its makers published it.
 #[derive(Debug)]
@@ -60,7 +63,7 @@ impl Pretrained {
             return Err(error(name_or_folder, "there is no such folder"));
         }
         #[cfg(feature = "hub")]
-        return Self::read(name_or_folder, &hub::Repository::from_env(name_or_folder)?, device);
+        return hub::open(name_or_folder, &hub::Settings::from_env(), device);
         #[cfg(not(feature = "hub"))]
         Err(error(
             name_or_folder,
@@ -76,7 +79,7 @@ impl Pretrained {
         let path = need(&[CONFIG])?;
         let transformer = Transformer::from_config(&text(&path)?).map_err(in_file(&path))?;
 
-        let path = need(&[TOKENIZER, VOCABULARY])?;
+        let path = need(TOKENIZERS)?;
         let pieces = if path.ends_with(TOKENIZER) {
             Pieces::from_json(&text(&path)?)
         } else {
@@ -88,8 +91,8 @@ impl Pretrained {
             return Err(in_file(&path)(message));
         }
 
-        let path = need(&[SAFETENSORS, PICKLE])?;
-        let parameters = transformer.import(tensors(&path)?, device).map_err(in_file(&path))?;
+        let path = need(WEIGHTS)?;
+        let parameters = transformer.import(tensors(name, &path)?, device).map_err(in_file(&path))?;
         Ok(Self { transformer, pieces, parameters })
     }
 }
@@ -106,28 +109,24 @@ fn is_hub_name(name: &str) -> bool {
     }
 }
 
-/// Whether a `vocab.txt` is for text in lower case. Hugging Face takes it to be, unless told otherwise.
-fn lowercase(files: &impl Files) -> Result<bool> {
+/// Whether a `vocab.txt` is for text in lower case, if the encoder's makers say.
+fn lowercase(files: &impl Files) -> Result<Option<bool>> {
     #[derive(Deserialize)]
     struct Settings {
         do_lower_case: Option<bool>,
     }
-    let Some(path) = files.first(&[TOKENIZER_CONFIG])? else { return Ok(true) };
+    let Some(path) = files.first(&[TOKENIZER_CONFIG])? else { return Ok(None) };
     let settings: Settings =
         serde_json::from_str(text(&path)?.trim_start_matches('\u{feff}')).map_err(in_file(&path))?;
-    Ok(settings.do_lower_case.unwrap_or(true))
+    Ok(settings.do_lower_case)
 }
 
-fn tensors(path: &Path) -> Result<HashMap<String, Tensor>> {
+fn tensors(name: &str, path: &Path) -> Result<HashMap<String, Tensor>> {
     if path.ends_with(SAFETENSORS) {
         return candle_core::safetensors::load(path, &Device::Cpu)
             .map_err(|cause| in_file(path)(format!("the file is damaged or incomplete ({cause})")));
     }
-    candle_core::pickle::read_all(path).map(HashMap::from_iter).map_err(|cause| {
-        in_file(path)(format!(
-            "the file is damaged, or older than PyTorch 1.6 ({cause}); save it again as {SAFETENSORS}"
-        ))
-    })
+    pickle::read(name, path)
 }
 
 fn text(path: &Path) -> Result<String> {

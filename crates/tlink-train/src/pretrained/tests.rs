@@ -2,7 +2,10 @@ use tempfile::TempDir;
 
 use super::*;
 
-fn tiny() -> TempDir {
+/// How `torch.save` began a file before PyTorch 1.6.
+pub(super) const OLD_PICKLE: &[u8] = b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.";
+
+pub(super) fn tiny() -> TempDir {
     let folder = TempDir::new().unwrap();
     write_tiny_encoder(folder.path(), &["fever"]).unwrap();
     folder
@@ -18,8 +21,12 @@ fn opens_a_folder_with_either_kind_of_tokenizer() {
     let count = || open(folder.path()).unwrap().pieces.split("Fever", &tlink_text::tokenize("Fever")).0.len();
     let uncased = open(folder.path()).unwrap();
     assert_eq!((uncased.transformer.width(), uncased.parameters.iter().count(), count()), (16, 15, 1));
-    fs::write(folder.path().join(TOKENIZER_CONFIG), r#"{"do_lower_case": false}"#).unwrap();
-    assert_eq!(count(), 5);
+    for settings in [r#"{"do_lower_case": false}"#, "{}"] {
+        fs::write(folder.path().join(TOKENIZER_CONFIG), settings).unwrap();
+        assert_eq!(count(), 5);
+    }
+    fs::remove_file(folder.path().join(TOKENIZER_CONFIG)).unwrap();
+    assert_eq!(count(), 5, "the vocabulary has capitals");
     fs::write(folder.path().join(TOKENIZER), uncased.pieces.to_json()).unwrap();
     assert_eq!(count(), 1);
 }
@@ -58,19 +65,13 @@ fn a_path_is_not_taken_for_a_name() {
     assert!(open(&folder.path().join(CONFIG)).unwrap_err().to_string().contains("this is a file"));
 }
 
-#[cfg(feature = "hub")]
 #[test]
-fn offline_the_cache_alone_is_read() {
-    let home = TempDir::new().unwrap();
-    let repository = hub::Repository {
-        name: "ward/bert".into(),
-        cache: hf_hub::Cache::new(home.path().into()),
-        api: None,
-        token: None,
-    };
-    let read = || Pretrained::read("ward/bert", &repository, &Device::Cpu);
-    assert!(read().unwrap_err().to_string().contains("HF_HUB_OFFLINE"));
-    write_tiny_encoder(&home.path().join("models--ward--bert/snapshots/1"), &[]).unwrap();
-    repository.cache.model("ward/bert".into()).create_ref("1").unwrap();
-    assert_eq!(read().unwrap().transformer.width(), 16);
+fn an_old_pickle_gets_the_command_that_converts_it() {
+    let folder = tiny();
+    fs::write(folder.path().join(PICKLE), OLD_PICKLE).unwrap();
+    open(folder.path()).unwrap();
+    fs::remove_file(folder.path().join(SAFETENSORS)).unwrap();
+    let message = open(folder.path()).unwrap_err().to_string();
+    assert!(message.contains("in that folder") && message.contains("\n  python -c "), "{message}");
+    assert!(!message.contains("hf download"), "{message}");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 use tlink_model::Transformer;
 
-use super::{CONFIG, SAFETENSORS, VOCABULARY, in_file};
+use super::{CONFIG, SAFETENSORS, TOKENIZER_CONFIG, VOCABULARY, in_file};
 use crate::Result;
 
 /// Writes the folder of a BERT with 2 layers, 16 units, 64 positions and random weights.
@@ -23,7 +23,8 @@ pub fn write_tiny_encoder(folder: &Path, words: &[&str]) -> Result<()> {
         "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 2,
     });
     fs::create_dir_all(folder).map_err(in_file(folder))?;
-    for (name, text) in [(CONFIG, config.to_string()), (VOCABULARY, pieces.join("\n"))] {
+    let case = json!({"do_lower_case": true}).to_string();
+    for (name, text) in [(CONFIG, config.to_string()), (VOCABULARY, pieces.join("\n")), (TOKENIZER_CONFIG, case)] {
         fs::write(folder.join(name), text).map_err(in_file(folder))?;
     }
     let tensors = Transformer::from_config(&config.to_string())?.random_checkpoint(1)?;
