@@ -22,27 +22,44 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Each builds for itself, so it can try what it made. An older Ubuntu gives a binary that needs an older glibc.
+        # Each builds for itself, so it can try what it made. The runner does not decide how old a system the files run on.
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin }
-          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-26-intel, target: x86_64-apple-darwin, macos: "10.12" }
+          - { runner: macos-26, target: aarch64-apple-darwin, macos: "11.0" }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
     env:
       NAME: tlink-${{ github.ref_name }}-${{ matrix.target }}
+      # Rust's own defaults. Without them, C code is compiled for the runner's macOS.
+      MACOSX_DEPLOYMENT_TARGET: ${{ matrix.macos }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
 
-      - name: Build the binary, and try it
+      # A binary needs the glibc that it was linked with, so on Linux the runner's toolchain is lent to an older system.
+      - name: Build the binary
         run: |
-          cargo install --locked --path crates/tlink --root built --target-dir built/target
+          build=(cargo install --locked --path crates/tlink --root built --target-dir built/target)
+          if [[ $RUNNER_OS == Linux ]]; then
+            docker run --rm --user "$(id -u):$(id -g)" --env CARGO_HOME=/tmp/cargo \
+              --volume "$(rustc --print sysroot):/rust:ro" --volume "$PWD:/tlink" --workdir /tlink \
+              "quay.io/pypa/manylinux_2_28_$(uname -m)" bash -c 'PATH="/rust/bin:$PATH" "$@"' bash "${build[@]}"
+          else
+            "${build[@]}"
+          fi
+
+      - name: Try the binary
+        run: |
           test "$(built/bin/tlink --version)" = "tlink ${GITHUB_REF_NAME#v}"
           built/bin/tlink extract data/examples/note.txt
+
+      - name: Try it on glibc 2.28
+        if: runner.os == 'Linux'
+        run: docker run --rm --volume "$PWD:/tlink:ro" --workdir /tlink almalinux:8 built/bin/tlink extract data/examples/note.txt
 
       - name: Pack it with its licences
         run: |
@@ -57,7 +74,8 @@ jobs:
             tar -czf "dist/$NAME.tar.gz" "$NAME"
           fi
 
-      # On Linux this builds in a manylinux container. One abi3 wheel serves every Python from 3.9.
+      # On Linux this builds in a manylinux container, and refuses a wheel that needs a later glibc.
+      # One abi3 wheel serves every Python from 3.9.
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -70,7 +88,7 @@ jobs:
           python -m pip install --no-index --find-links dist tlink
           python -m tlink extract data/examples/note.txt
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -83,7 +101,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Attach everything to a draft release
