@@ -10,4 +10,4 @@ mod terms;
 
 pub use cues::{Assertion, Cues, assertions};
 pub use error::{Error, Result};
-pub use terms::Terms;
+pub use terms::{Kinds, Narrowing, TermList, Terms};

@@ -7,7 +7,7 @@ use std::thread;
 
 use pyo3::prelude::*;
 use tlink::formats::Encoding;
-use tlink::{Links, RuleText, Setup};
+use tlink::{Links, Narrowing, RuleText, Setup, TermList};
 
 use crate::document;
 use crate::error::{Error, Result, choice};
@@ -87,7 +87,15 @@ impl Extractor {
     }
 }
 
-/// The text of a file of terms or cues.
+/// The text of a table of terms, or of the part of a vocabulary that is wanted.
+#[pyfunction]
+pub fn read_terms(py: Python, path: PathBuf, domains: Vec<String>, under: Vec<String>) -> Result<String> {
+    let mut narrowing = Narrowing::default();
+    (narrowing.domains, narrowing.under) = (domains, under);
+    jobs::run(py, Some(1), move || Ok(TermList::read(&path, &narrowing, Encoding::default())?.text))
+}
+
+/// The text of a file of cues.
 #[pyfunction]
 pub fn read_rules(py: Python, path: PathBuf) -> Result<String> {
     jobs::run(py, Some(1), move || Ok(RuleText::read(&path, Encoding::default())?.text))

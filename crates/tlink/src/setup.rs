@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use tlink_cues::{Narrowing, TermList};
 use tlink_formats::Encoding;
 
 use crate::{Cues, Date, DateOrder, Device, Error, Extractor, Links, Model, Result, Terms};
@@ -21,8 +22,10 @@ pub struct Setup {
     pub no_model: bool,
     /// Where the model runs.
     pub device: Device,
-    /// A table of `concept,term`.
+    /// A table of `concept,term`, or what [`read_terms`](Self::read_terms) kept of a vocabulary.
     pub terms: Option<RuleText>,
+    /// The files from which the terms were read, which no output may replace.
+    pub term_files: Vec<PathBuf>,
     /// Concepts, each with one of its terms, if there is no table.
     pub term_pairs: Vec<(String, String)>,
     /// Word lists that add to the built-in ones.
@@ -56,6 +59,13 @@ impl RuleText {
 }
 
 impl Setup {
+    /// Takes the terms from a table, or from the part of a vocabulary that `narrowing` names.
+    pub fn read_terms(&mut self, path: &Path, narrowing: &Narrowing, encoding: Encoding) -> Result<()> {
+        let TermList { text, files, .. } = TermList::read(path, narrowing, encoding)?;
+        (self.terms, self.term_files) = (Some(RuleText { name: path.into(), text }), files);
+        Ok(())
+    }
+
     /// Reads the rules and opens the model.
     pub fn extractor(&self) -> Result<Extractor> {
         if let Some((name, _)) = [("threshold", self.threshold), ("min_score", self.min_score)]
@@ -88,7 +98,9 @@ impl Setup {
     /// The files that it was read from.
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let model = self.model.iter().flat_map(|folder| Model::FILES.map(|name| folder.join(name)));
-        self.terms.iter().chain(&self.cues).map(|rules| rules.name.clone()).chain(model)
+        // The terms' name may be a folder, in which an output does no harm.
+        let rules = self.terms.iter().filter(|_| self.term_files.is_empty()).chain(&self.cues);
+        rules.map(|rules| rules.name.clone()).chain(self.term_files.iter().cloned()).chain(model)
     }
 
     /// The first flag that only a model heeds, if any is set.
@@ -113,11 +125,10 @@ impl Setup {
         // The program's length tells apart two builds of one version, whose rules and model may differ.
         let program = std::env::current_exe().and_then(fs::metadata).map(|file| file.len()).ok();
         let model = self.model.as_ref().map(|folder| fs::read(folder.join(DESCRIPTION)).ok());
-        let rules = Vec::from_iter(self.terms.iter().chain(&self.cues).map(|rules| &rules.text));
+        let rules = Vec::from_iter(self.terms.iter().chain(&self.cues).map(|rules| digest(&rules.text)));
         let options =
             (self.no_model, self.device, self.date, self.date_order, self.threshold, self.min_score, self.links);
-        Sha256::digest(format!("{:?}", (crate::VERSION, program, model, rules, &self.term_pairs, options, command)))
-            .into()
+        digest(&format!("{:?}", (crate::VERSION, program, model, rules, &self.term_pairs, options, command)))
     }
 
     /// Refuses an `extractor` that could find no event in a raw note.
@@ -135,6 +146,10 @@ impl Setup {
             }
         }))
     }
+}
+
+fn digest(text: &str) -> [u8; 32] {
+    Sha256::digest(text).into()
 }
 
 fn first(flags: [(bool, &'static str); 3]) -> Option<&'static str> {

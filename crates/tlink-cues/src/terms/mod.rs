@@ -1,16 +1,25 @@
 //! The user's concepts, and their mentions in a note.
 
+mod capitals;
 mod table;
+mod vocabulary;
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use tlink_document::clinical::{CONCEPT, EntityType, Kind};
-use tlink_document::{Document, Entity, Span};
-use tlink_syntax::{Lexicon, Phrases, Source, Word};
+use tlink_document::clinical::{CODE, CONCEPT, CONCEPT_ID, EntityType, Kind, Property};
+use tlink_document::{Document, Entity, Properties, Span};
+use tlink_formats::Encoding;
+use tlink_syntax::{Phrases, Source, Word};
 
+use self::capitals::Capitals;
+use self::vocabulary::entries;
+pub use self::vocabulary::{Narrowing, TermList};
 use crate::Result;
+
+/// The most words and marks in a term. The longest names in medical vocabularies have about half as many.
+const LONGEST_TERM: usize = 100;
 
 /// After one of these inside a mention, a shorter term names what is absent: "migraine without aura".
 const EXCLUDING: [&str; 4] = ["non", "no", "not", "without"];
@@ -21,9 +30,29 @@ const EXCLUDING: [&str; 4] = ["non", "no", "not", "without"];
 /// between them. An acronym that spells a common word, as `ALL` does, matches only in capitals.
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
-    concepts: Vec<(String, Option<Kind>)>,
-    /// For each term, its places in `concepts`, each with whether it needs capitals.
-    terms: Phrases<Vec<(u32, bool)>>,
+    concepts: Vec<Concept>,
+    /// For each term, one more than its place in `meanings`. Most nodes only lead to terms, so they hold no more than this.
+    phrases: Phrases<u32>,
+    meanings: Vec<Vec<Meaning>>,
+}
+
+#[derive(Clone, Debug)]
+struct Concept {
+    name: Box<str>,
+    /// A vocabulary's concepts have one, and a table's do not.
+    code: Option<Box<str>>,
+    /// OMOP's id.
+    id: Option<i64>,
+    kind: Option<Kind>,
+}
+
+/// One thing that a term stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Meaning {
+    concept: u32,
+    capitals: Capitals,
+    /// Whether a vocabulary names the concept otherwise.
+    is_synonym: bool,
 }
 
 struct Mention {
@@ -31,15 +60,38 @@ struct Mention {
     concepts: Vec<u32>,
 }
 
+/// The kinds that a vocabulary has for some of a document's events, by their places among its entities.
+#[derive(Debug, Default)]
+#[must_use]
+pub struct Kinds(Vec<(usize, Kind)>);
+
+impl Kinds {
+    /// Gives each event its kind, unless it has since got one that is not `other`. No entity may have moved.
+    pub fn fill(self, document: &mut Document) {
+        for (place, kind) in self.0 {
+            if let Some(event) = document.entities.get_mut(place)
+                && event.properties.typed::<Kind>().is_none_or(|own| own == Kind::Other)
+            {
+                event.properties.set(kind);
+            }
+        }
+    }
+}
+
 impl Terms {
     /// Reads a table of `concept,term`, with or without a header. A column `kind` may give each concept's kind.
+    ///
+    /// It also reads a whole vocabulary. [`TermList::read`] lists those, and can narrow one.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&tlink_formats::Encoding::default().read(path.as_ref())?, path.as_ref())
+        Self::parse(&TermList::read(path.as_ref(), &Narrowing::default(), Encoding::default())?.text, path.as_ref())
     }
 
-    /// The same for a file's text. Messages call it `name`.
+    /// The same for the text of a table or of a [`TermList`]. Messages call it `name`.
     pub fn parse(text: &str, name: &Path) -> Result<Self> {
-        Ok(Self::from_rows(table::rows(text, name)?))
+        match text.strip_prefix(entries::HEAD) {
+            Some(lines) => entries::parse(lines, name),
+            None => Ok(Self::from_rows(table::rows(text, name)?)),
+        }
     }
 
     fn from_rows(rows: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>, Option<Kind>)>) -> Self {
@@ -51,19 +103,29 @@ impl Terms {
             if name.is_empty() || words.is_empty() {
                 continue;
             }
-            let place = *places.entry(name.to_lowercase()).or_insert_with(|| {
-                all.concepts.push((name, None));
+            let concept = *places.entry(name.to_lowercase()).or_insert_with(|| {
+                all.concepts.push(Concept { name: name.into(), code: None, id: None, kind: None });
                 all.concepts.len() as u32 - 1
             });
-            let known = &mut all.concepts[place as usize].1;
+            let known = &mut all.concepts[concept as usize].kind;
             *known = known.or(kind);
-            let is_acronym = matches!(&words[..], [word] if word.is_upper() && word.text.len() > 1 && Lexicon::english().is_common(word.folded));
-            let concepts = all.terms.entry(&Vec::from_iter(words.iter().map(|word| word.folded)));
-            if concepts.iter().rev().take(8).all(|&known| known != (place, is_acronym)) {
-                concepts.push((place, is_acronym));
+            let (at, meaning) =
+                (all.enter(&words), Meaning { concept, capitals: Capitals::of_own(&words), is_synonym: false });
+            if all.meanings[at].iter().rev().take(8).all(|&known| known != meaning) {
+                all.meanings[at].push(meaning);
             }
         }
         all
+    }
+
+    /// The place of a term in `meanings`, to which it is added if it is new.
+    fn enter(&mut self, term: &[Word]) -> usize {
+        let number = self.phrases.entry(&Vec::from_iter(term.iter().map(|word| word.folded)));
+        if *number == 0 {
+            self.meanings.push(Vec::with_capacity(1));
+            *number = self.meanings.len() as u32;
+        }
+        *number as usize - 1
     }
 
     /// Whether there are none.
@@ -71,24 +133,32 @@ impl Terms {
         self.concepts.is_empty()
     }
 
-    /// The names of the concepts.
+    /// The names of the concepts, each once.
     pub fn concepts(&self) -> impl Iterator<Item = &str> {
-        self.concepts.iter().map(|own| own.0.as_str())
+        let mut seen = HashSet::new();
+        self.concepts.iter().map(|own| &*own.name).filter(move |&name| seen.insert(name))
     }
 
     /// Makes each mention an `EVENT` with the property `Concept`.
     ///
     /// Of terms that overlap, the first and longest gives the span. `Concept` is repeated for each of their concepts,
     /// that term's first. Where an event already overlaps the mention, it takes the property and none is added.
+    ///
+    /// A vocabulary's term gives only its own concept, with `Code`, and for OMOP `ConceptId`.
     pub fn mark(&self, document: &mut Document) {
         self.mark_in(&Source::new(&document.text).words(), document);
     }
 
     /// The same, given the document's words.
     pub fn mark_in(&self, words: &[Word], document: &mut Document) {
-        let mentions = self.mentions(words);
+        self.mark_for_model(words, document).fill(document);
+    }
+
+    /// The same, but a vocabulary's kinds are held back, so that a model can give its own first.
+    pub fn mark_for_model(&self, words: &[Word], document: &mut Document) -> Kinds {
+        let (mentions, mut kinds) = (self.mentions(words), Kinds::default());
         if mentions.is_empty() {
-            return;
+            return kinds;
         }
         let (hosts, taken) =
             (hosts(&mentions, &document.entities), HashSet::<String>::from_iter(document.ids().map(String::from)));
@@ -102,21 +172,26 @@ impl Terms {
                 ));
                 document.entities.len() - 1
             });
-            let (properties, mut seen) = (&mut document.entities[host].properties, HashSet::new());
-            let given = HashSet::<String>::from_iter(properties.stated(CONCEPT).map(String::from));
-            let concepts = mention
-                .concepts
-                .iter()
-                .filter(|&&place| seen.insert(place))
-                .map(|&place| &self.concepts[place as usize]);
-            concepts.filter(|(name, _)| !given.contains(name)).for_each(|(name, _)| properties.push(CONCEPT, name));
-            mention
-                .concepts
-                .iter()
-                .find_map(|&place| self.concepts[place as usize].1)
-                .into_iter()
-                .for_each(|kind| properties.set(kind));
+            let (properties, first) =
+                (&mut document.entities[host].properties, &self.concepts[mention.concepts[0] as usize]);
+            if first.code.is_some() {
+                kinds.0.extend(first.kind.filter(|_| !properties.states(Kind::NAME)).map(|kind| (host, kind)));
+                first.encode(properties);
+                self.name(&mention.concepts[..1], properties);
+            } else {
+                self.name(&mention.concepts, properties);
+                let kind = mention.concepts.iter().find_map(|&place| self.concepts[place as usize].kind);
+                kind.into_iter().for_each(|kind| properties.set(kind));
+            }
         }
+        kinds
+    }
+
+    /// Gives an event those of these concepts that it lacks.
+    fn name(&self, concepts: &[u32], properties: &mut Properties) {
+        let mut given = HashSet::<String>::from_iter(properties.stated(CONCEPT).map(String::from));
+        let names = concepts.iter().map(|&place| &*self.concepts[place as usize].name);
+        names.filter(|&name| given.insert(name.into())).for_each(|name| properties.push(CONCEPT, name));
     }
 
     /// The mentions, in order and apart.
@@ -125,14 +200,18 @@ impl Terms {
         if self.is_empty() {
             return mentions;
         }
-        let keys = Vec::from_iter(words.iter().map(|word| self.terms.key(word.folded)));
-        let mut is_excluded = false;
+        let keys = Vec::from_iter(words.iter().map(|word| self.phrases.key(word.folded)));
+        let (mut is_excluded, mut found) = (false, Vec::<(usize, u32)>::new());
         for (first, word) in words.iter().enumerate() {
             let paragraph = (first..words.len()).take_while(|&next| next == first || words[next].breaks < 2);
-            let fits = |&&(_, needs_capitals): &&(u32, bool)| !needs_capitals || is_acronym(&words[first..]);
-            let found = self.terms.prefixes(paragraph.map(|next| keys[next]));
-            let found = Vec::from_iter(found.filter(|(_, concepts)| concepts.iter().any(|own| fits(&own))));
-            let concepts = found.iter().rev().flat_map(|(_, concepts)| concepts.iter().filter(fits).map(|own| own.0));
+            // Each length and concept, the longest term's first concept last.
+            found.clear();
+            for (length, &number) in self.phrases.prefixes(paragraph.map(|next| keys[next])).filter(|own| *own.1 > 0) {
+                let meanings = self.meanings[number as usize - 1].iter().rev();
+                let fitting = meanings.filter(|own| own.capitals.allow(words, first..first + length));
+                found.extend(fitting.map(|own| (length, own.concept)));
+            }
+            let concepts = found.iter().rev().map(|own| own.1);
             match (mentions.last_mut(), found.last()) {
                 (Some(mention), _) if word.span.begin < mention.span.end => {
                     mention.concepts.extend(concepts.filter(|_| !is_excluded));
@@ -152,12 +231,15 @@ impl Terms {
     }
 }
 
-/// Whether the first of these words is an acronym, unlike the "ALL" of "ALL QUESTIONS" and the "MS" of "MS. SMITH".
-fn is_acronym(words: &[Word]) -> bool {
-    let is_title = matches!(words[0].folded, "ms" | "mr" | "dr") && words.get(1).is_some_and(|stop| stop.text == ".");
-    let next =
-        words.get(1 + usize::from(is_title)).filter(|next| next.breaks == 0 && next.is_upper() && next.text.len() > 3);
-    words[0].is_upper() && next.is_none_or(|next| Lexicon::english().is_common(next.folded))
+impl Concept {
+    /// Gives an event its code, unless the event has an earlier concept, to which any code belongs.
+    fn encode(&self, properties: &mut Properties) {
+        if let Some(code) = self.code.as_deref().filter(|_| !properties.states(CONCEPT)) {
+            properties.replace(CODE, code);
+            properties.remove(CONCEPT_ID);
+            self.id.into_iter().for_each(|id| properties.push(CONCEPT_ID, id.to_string()));
+        }
+    }
 }
 
 /// For each mention, the event that stands for it: the one with its span, else the last to end inside it, since that is

@@ -7,10 +7,8 @@ use tlink_document::clinical::Kind;
 use tlink_formats::table::{self, Table, heading_key};
 use tlink_syntax::Source;
 
+use super::LONGEST_TERM;
 use crate::{Error, Result};
-
-/// The most words and marks in a term. The longest names in medical vocabularies have about half as many.
-const LONGEST_TERM: usize = 100;
 
 // The usual headings as `key` gives them, the likeliest first.
 const CONCEPT: &[&str] =
@@ -107,7 +105,7 @@ fn header(cells: &[String]) -> Option<Columns> {
     let keys: Vec<_> = cells.iter().map(|cell| key(cell)).collect();
     let filled: Vec<_> = (0..keys.len()).filter(|&column| !cells[column].is_empty()).collect();
     let concept = CONCEPT.iter().find_map(|name| keys.iter().position(|key| key == name));
-    let terms: Vec<_> = filled.iter().copied().filter(|&column| TERM.contains(&keys[column].as_str())).collect();
+    let terms: Vec<_> = filled.iter().copied().filter(|&column| is_term_heading(&cells[column])).collect();
     let (concept, terms) = match (concept, &terms[..], &filled[..]) {
         (Some(concept), [_, ..], _) => (concept, terms),
         (_, _, &[only]) if keys[only] == "term" || keys[only] == "concept" => (only, vec![only]),
@@ -118,6 +116,10 @@ fn header(cells: &[String]) -> Option<Columns> {
     };
     let kind = KIND.iter().find_map(|name| keys.iter().position(|key| key == name));
     Some(Columns { concept, terms, kind, width: keys.len() })
+}
+
+pub(super) fn is_term_heading(heading: &str) -> bool {
+    TERM.contains(&key(heading).as_str())
 }
 
 /// A heading without its case, punctuation, number and plural.

@@ -119,11 +119,14 @@ def load(
     no_model: bool = False,
     threads: int | None = None,
     min_score: float | None = None,
+    domain: str | Iterable[str] = (),
+    under: str | int | Iterable[str | int] = (),
 ) -> Model:
     """The model in a folder, or else the ready-made English one.
 
     Args:
         terms: a CSV of `concept,term`, or a dict from each concept to its terms. Each mention is an event.
+            Or a vocabulary: OMOP's `CONCEPT.csv`, RxNorm's `RXNCONSO.RRF`, an OBO file, or its folder.
         cues: files of cue rules and section headings, to add to the built-in ones.
         date_order: `"dmy"` reads 3/5/24 in a note's text as 3 May. By default the note shows it, or it is month first.
         threshold: the score from which a link is given, in place of the model's.
@@ -131,12 +134,16 @@ def load(
         no_model: work by rules alone. The events are the mentions of `terms`, and there are no links.
         threads: how many to use. The default is one for each core.
         min_score: the score from which an event is given a date. A higher one trades recall for precision.
+        domain: only the vocabulary's concepts in these OMOP domains or OBO namespaces.
+        under: only these concepts of the vocabulary and their descendants, each as `"SNOMED:38341003"` or as its id.
     """
     if no_model and (path is not None or threshold is not None or links != "predicted" or not terms):
         raise ValueError("no_model needs terms, and takes no path, threshold or links")
-    terms_file, pairs = None, []
+    terms_file, pairs, domains, roots = None, [], _names(domain), _names(under)
     if isinstance(terms, (str, os.PathLike)):
-        terms_file = _rules(terms)
+        terms_file = os.fspath(terms), _native.read_terms(terms, domains, roots)
+    elif domains or roots:
+        raise ValueError("domain and under narrow a vocabulary, so terms must be its path")
     elif isinstance(terms, Mapping):
         for concept, spellings in terms.items():
             pairs += [(concept, term) for term in ([spellings] if isinstance(spellings, str) else spellings)]
@@ -159,6 +166,10 @@ def _assemble(native: _native.Extractor, settings: _Settings, threads: int | Non
     model = Model.__new__(Model)
     model._engine, model._settings, model._threads = native, settings, threads
     return model
+
+
+def _names(given: str | int | Iterable[str | int]) -> list[str]:
+    return [str(given)] if isinstance(given, str) or not isinstance(given, Iterable) else list(map(str, given))
 
 
 def _rules(path: StrPath) -> _Rules:

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use tlink::bulk::Job;
-use tlink::{Date, Links, Result, RuleText};
+use tlink::{Date, Links, Narrowing, Result, RuleText};
 
 use super::Global;
 use super::input::Input;
@@ -37,9 +37,16 @@ pub struct Annotator {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Annotating")]
 pub struct Finding {
-    /// A CSV of concept,term. Each mention of a term is an event, and carries its concept
+    /// A CSV of concept,term, or a vocabulary: OMOP's CONCEPT.csv, RxNorm's RXNCONSO.RRF, an OBO file, or its folder.
+    /// Each mention of a term is an event, and carries its concept
     #[arg(long, value_name = "FILE")]
     pub terms: Option<PathBuf>,
+    /// Only the vocabulary's concepts in these OMOP domains or OBO namespaces, as Condition,Drug
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "terms")]
+    domain: Vec<String>,
+    /// Only these concepts of the vocabulary and their descendants, each as SNOMED:38341003 or as its id
+    #[arg(long, value_name = "CODE", value_delimiter = ',', requires = "terms")]
+    under: Vec<String>,
     /// Work by rules alone: the events are the mentions of the terms, and there are no links
     #[arg(long, conflicts_with_all = ["model", "threshold", "links"])]
     pub no_model: bool,
@@ -62,7 +69,9 @@ impl Annotator {
         job.reading = input.options();
         let (setup, read) = (&mut job.setup, |path: &PathBuf| RuleText::read(path, input.encoding));
         (setup.model, setup.no_model, setup.device) = (self.model, finding.no_model, global.device);
-        setup.terms = finding.terms.as_ref().map(read).transpose()?;
+        let mut narrowing = Narrowing::default();
+        (narrowing.domains, narrowing.under) = (finding.domain, finding.under);
+        finding.terms.iter().try_for_each(|path| setup.read_terms(path, &narrowing, input.encoding))?;
         setup.cues = self.cues.iter().map(read).collect::<Result<_>>()?;
         (setup.date, setup.date_order, setup.threshold) = (self.date, input.date_order, self.threshold);
         setup.min_score = self.min_score;
