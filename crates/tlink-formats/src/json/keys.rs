@@ -15,14 +15,15 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    /// Gives the object's fields tlink's own keys, and says whether it meets the conditions.
-    pub fn apply(&mut self, object: &mut Object, parsed: &Parsed, options: &ReadOptions) -> Result<bool> {
+    /// Gives the object's fields tlink's own keys and the document its kept values, and says whether it meets the conditions.
+    pub fn apply(&mut self, object: &mut Object, parsed: &mut Parsed, options: &ReadOptions) -> Result<bool> {
         let meets = |(name, wanted): &(String, String)| {
-            let keys = object.keys();
-            let value = columns::named(&keys, name).map(|(_, place)| object.scalar(&keys[place]));
+            let value = object.key_named(name).map(|key| object.scalar(&key));
             value.unwrap_or_default().trim().to_lowercase() == wanted.trim().to_lowercase()
         };
         let is_chosen = options.row_conditions.iter().all(meets);
+        let kept = |name: &String| Some((name.clone(), object.scalar(&object.key_named(name)?).trim().to_owned()));
+        parsed.document.kept = options.kept.iter().filter_map(kept).collect();
         let values = Field::ALL.map(|field| object.0.remove(&object.key_of(field, &options.columns)?));
         for (field, value) in Field::ALL.into_iter().zip(values) {
             object.0.remove(field.key());
@@ -62,6 +63,12 @@ impl Keys {
 impl Object<'_> {
     fn keys(&self) -> Vec<String> {
         self.0.keys().cloned().collect()
+    }
+
+    /// The key that is `name`, or else is that but for letter case and punctuation.
+    pub fn key_named(&self, name: &str) -> Option<String> {
+        let mut keys = self.keys();
+        columns::named(&keys, name).map(|(_, place)| keys.swap_remove(place))
     }
 
     /// The key that holds a field: the one that the user named, or else tlink's own, or else a usual one.

@@ -1,5 +1,8 @@
-//! JSON Lines, and JSON files that hold one document or an array of them.
+//! JSON Lines, and JSON files that hold one document or an array of them. FHIR's resources come this way too.
 
+mod bundle;
+#[cfg(feature = "fhir")]
+mod fhir;
 mod keys;
 mod read;
 mod record;

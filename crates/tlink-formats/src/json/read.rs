@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::value::RawValue;
 
+use super::bundle::{self, Entries};
 use super::keys::Keys;
 use super::record::{self, Object};
 use crate::columns::Field;
@@ -23,19 +24,37 @@ pub(crate) struct Documents {
     keys: Keys,
     dates: Dates,
     warned_of_keys: bool,
+    /// The rest of the notes that a FHIR resource holds, and its line.
+    held: (std::vec::IntoIter<Result<String>>, usize),
+    #[cfg(feature = "fhir")]
+    resources: super::fhir::Resources,
 }
 
 impl Documents {
     pub fn new(blank: Parsed, input: Bytes, lines: bool, options: &ReadOptions) -> Self {
         let dates = Dates::new(options, blank.path.is_file().then(|| dates_ahead(&blank.path, lines, options)));
         let records = Some(Records::new(input, &blank.path, lines, options.encoding));
-        Self { blank, options: options.clone(), records, keys: Keys::default(), dates, warned_of_keys: false }
+        Self {
+            blank,
+            options: options.clone(),
+            records,
+            keys: Keys::default(),
+            dates,
+            warned_of_keys: false,
+            held: (Vec::new().into_iter(), 0),
+            #[cfg(feature = "fhir")]
+            resources: Default::default(),
+        }
     }
 
     fn advance(&mut self) -> Result<Option<Parsed>> {
         while let Some(records) = &mut self.records {
-            let Some(Record { json, line, is_alone }) = records.advance()? else {
+            let held = self.held.0.next().transpose()?.map(|json| Record { json, line: self.held.1, is_alone: true });
+            let is_held = held.is_some();
+            let Some(Record { json, line, is_alone }) = (if is_held { held } else { records.advance()? }) else {
                 self.records = None;
+                #[cfg(feature = "fhir")]
+                self.resources.finish(&self.blank.path);
                 return self.keys.finish(&self.blank.path, &self.options).map(|()| None);
             };
             let mut parsed = self.blank.clone();
@@ -44,14 +63,22 @@ impl Documents {
                 parsed.document.id = format!("{}-{}", parsed.document.id, records.count);
             }
             let mut object = Object::parse(&json).map_err(|error| records.syntax(&error, line))?;
-            if !self.keys.apply(&mut object, &parsed, &self.options)? {
+            #[cfg(feature = "fhir")]
+            if let Some(notes) = self.resources.notes(&object, &json, line, &self.blank, &self.options.columns) {
+                self.held = (notes.into_iter(), line);
                 continue;
             }
-            record::document(&mut object, &mut parsed, &mut self.dates, &self.options)?;
+            if !self.keys.apply(&mut object, &mut parsed, &self.options)? {
+                continue;
+            }
+            let id = object.scalar(Field::Id.key());
+            record::document(&mut object, &mut parsed, &mut self.dates, &self.options)
+                .map_err(|error| error.named(&id))?;
             // A `.json` file is usually another tool's, and full of keys that are no concern of ours.
             if records.lines
+                && !is_held
                 && !self.warned_of_keys
-                && let Some(keys) = object.unread()
+                && let Some(keys) = object.unread(&self.options.kept)
             {
                 self.warned_of_keys = true;
                 let message = format!("unknown keys are not read, here or below: {keys}");
@@ -105,12 +132,14 @@ struct Records {
     count: usize,
     /// The rest of an array: each value with its line.
     array: std::vec::IntoIter<(usize, String)>,
+    /// The rest of a Bundle that is past the limit for one value. It has the input meanwhile.
+    entries: Option<Entries>,
 }
 
 impl Records {
     fn new(input: Bytes, path: &Path, lines: bool, encoding: Encoding) -> Self {
         let (input, array) = (Some(BufReader::with_capacity(1 << 16, input)), Vec::new().into_iter());
-        Self { path: path.into(), encoding, input, lines, line: 0, count: 0, array }
+        Self { path: path.into(), encoding, input, lines, line: 0, count: 0, array, entries: None }
     }
 
     fn give(&mut self, json: String, line: usize, is_alone: bool) -> Result<Option<Record>> {
@@ -122,6 +151,14 @@ impl Records {
         loop {
             if let Some((line, json)) = self.array.next() {
                 return self.give(json, line, false);
+            }
+            if let Some(mut entries) = self.entries.take() {
+                if let Some((line, entry)) = entries.advance(&self.path)? {
+                    self.entries = Some(entries);
+                    let entry = decode::text(&entry, self.encoding, &self.path, line)?;
+                    return self.give(format!(r#"{{"resourceType":"Bundle","entry":[{entry}]}}"#), line, false);
+                }
+                (self.line, self.input) = (entries.line - 1, Some(entries.input));
             }
             let Some(mut input) = self.input.take() else { return Ok(None) };
             let (path, mut bytes) = (&self.path, Vec::new());
@@ -136,6 +173,10 @@ impl Records {
             let whole = self.count == 0 && !start.is_empty() && indented;
             if whole {
                 limited.read_to_end(&mut bytes).map_err(Error::io(path))?;
+            }
+            if bytes.len() > DOCUMENT_BYTES && bundle::is_bundle(&bytes) {
+                self.entries = Some(Entries::new(bytes, input, self.line));
+                continue;
             }
             let alone = whole
                 || (self.count == 0

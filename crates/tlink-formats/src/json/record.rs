@@ -20,8 +20,13 @@ impl<'a> Object<'a> {
         serde_json::from_str(json).map(Self)
     }
 
-    /// The first few unread keys, for a message.
-    pub fn unread(&self) -> Option<String> {
+    /// The first few keys that are neither read nor kept, for a message.
+    pub fn unread(&mut self, kept: &[String]) -> Option<String> {
+        for name in kept {
+            if let Some(key) = self.key_named(name) {
+                self.0.remove(&key);
+            }
+        }
         let shown = |key: &String| if key.len() > 32 || key.contains(' ') { "…".into() } else { format!("{key:?}") };
         (!self.0.is_empty()).then(|| self.0.keys().take(8).map(shown).collect::<Vec<_>>().join(", "))
     }
