@@ -20,6 +20,9 @@ const DATA: &str = "TLINK_DATA";
 const PYTHON: &str = "TLINK_PYTHON";
 const CHROMIUM: &str = "TLINK_CHROMIUM";
 
+/// The features that tlink turns on in its crates by default, and with which they are tested.
+const FEATURES: [&str; 3] = ["fhir", "hub", "parquet"];
+
 /// Check the formatting, run the lints, and test each crate on its own
 #[derive(Args)]
 #[command(after_help = "\
@@ -102,8 +105,8 @@ fn test(steps: &mut Steps, workspace: &Workspace, package: &Package, share: bool
     if share || package.uses_shared_build() {
         cargo.extend(["--release", "--package", SHARED_BUILD]);
     }
-    if package.features.contains_key("hub") {
-        cargo.push("--features=hub");
+    for feature in FEATURES.into_iter().filter(|&feature| package.features.contains_key(feature)) {
+        cargo.extend(["--features", feature]);
     }
     let with = |steps: &Steps, arguments: &[&str]| steps.cargo(&[&cargo[..], arguments].concat());
 

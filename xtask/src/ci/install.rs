@@ -27,6 +27,11 @@ const ANNOTATIONS: &str = "<data><annotations>
 <properties><Source>2@e</Source><Type>CONTAINS</Type><Target>1@e</Target></properties></relation>
 </annotations></data>";
 
+/// The package declares the component, and holds the module that it names.
+const ENTRY_POINT: &str = "import importlib.metadata, importlib.util
+(point,) = (own for own in importlib.metadata.distribution('tlink').entry_points if own.group == 'spacy_factories')
+assert importlib.util.find_spec(point.module)";
+
 /// Each is a folder with `bin/tlink`.
 const GIT: &str = "cargo-git";
 const WHEEL: &str = "wheel";
@@ -207,12 +212,30 @@ impl Trial<'_> {
                 ensure!(name == BARE || *first.get_or_insert(output.clone()) == output, "it differs from the first");
                 Ok(())
             });
+            if !matches!(name, READER | BARE) {
+                self.try_adapters(name);
+            }
             if matches!(name, WHEEL | PIP) {
                 let script = "import sys, tlink; assert tlink.load().extract(sys.argv[1]).entities";
                 self.steps.run(&format!("{name}: import"), self.program(name, "python", &["-c", script, NOTE]));
+                self.steps
+                    .run(&format!("{name}: spaCy's entry point"), self.program(name, "python", &["-c", ENTRY_POINT]));
             }
         }
         Ok(())
+    }
+
+    /// Each is behind a default feature, which an installation could lose.
+    fn try_adapters(&mut self, name: &str) {
+        let table = format!("--output={name}.parquet");
+        let trials: [(&str, &[&str]); 3] = [
+            ("FHIR", &["timeline", "note.txt", "--to=fhir"]),
+            ("Parquet", &["extract", "note.txt", &table]),
+            ("the service", &["serve", "--help"]),
+        ];
+        for (adapter, arguments) in trials {
+            self.steps.run(&format!("{name}: {adapter}"), self.program(name, "tlink", arguments));
+        }
     }
 }
 
