@@ -9,7 +9,7 @@ use tlink_syntax::{Analysis, Lexicon, Source};
 
 use crate::calendar::Value;
 use crate::grammar::scan;
-use crate::meaning::Expression;
+use crate::meaning::{Expression, Meaning};
 use crate::story::{Hints, Resolved, values};
 use crate::{dateline, links, order};
 
@@ -30,6 +30,10 @@ pub struct Timex {
     pub modifier: Option<TimeModifier>,
     /// Whether it could be read either way round, as 3/5/24 can, and nothing showed which is meant.
     pub is_assumed: bool,
+    /// For a frequency, TimeML's `freq`: how often in each period of its value, as `3X` or, for days, `3D`.
+    pub freq: Option<String>,
+    /// For a frequency, TimeML's `quant`: `EVERY` or `EACH`.
+    pub quant: Option<&'static str>,
 }
 
 /// The time expressions of `text`, in order, with values as seen from `date`, the day on which it was written.
@@ -50,6 +54,7 @@ pub fn note_date(document: &Document) -> Option<Date> {
 }
 
 /// Adds a TIMEX3 with `Class`, `Value` and `Mod` for each expression that overlaps no time or event already there.
+/// A frequency also gets `Freq` and `Quant`.
 ///
 /// New ids are `t1`, `t2` and so on, passing over those in use.
 pub fn mark(document: &mut Document, order: DateOrder) {
@@ -187,7 +192,12 @@ impl<'a> Times<'a> {
         let class = if value.is_length { TimeClass::Duration } else { expression.meaning.class() };
         let is_assumed =
             self.order.is_none() && expression.meaning.named().is_some_and(|named| named.swapped.is_some());
-        Timex { span: self.span(expression), class, value: value.text, modifier: expression.modifier, is_assumed }
+        let (freq, quant) = match &expression.meaning {
+            Meaning::Set(repeat) => (Some(repeat.freq.clone()), Some(repeat.quant)),
+            _ => (None, None),
+        };
+        let (span, modifier) = (self.span(expression), expression.modifier);
+        Timex { span, class, value: value.text, modifier, is_assumed, freq, quant }
     }
 
     fn span(&self, expression: &Expression) -> Span {
@@ -229,6 +239,12 @@ fn describe(entity: &mut Entity, timex: Timex) {
     entity.properties.fill(timex.class);
     if let Some(value) = timex.value.filter(|_| lacks_value(entity)) {
         entity.properties.replace(VALUE, value);
+        // They count within this value, so they are not added to one that came with the input.
+        for (name, part) in [("Freq", timex.freq.as_deref()), ("Quant", timex.quant)] {
+            if let Some(part) = part.filter(|_| !entity.properties.states(name)) {
+                entity.properties.replace(name, part);
+            }
+        }
         timex.modifier.into_iter().for_each(|modifier| entity.properties.fill(modifier));
         timex.is_assumed.then_some(DateOrder::MonthFirst).into_iter().for_each(|order| entity.properties.fill(order));
     }

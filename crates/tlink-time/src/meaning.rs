@@ -22,8 +22,20 @@ pub(crate) enum Meaning {
     Time(Option<When>, String),
     Overnight,
     Duration(Length),
+    Set(Repeat),
     /// Anything whose value needs no context.
     Fixed(Class, Option<String>),
+}
+
+/// A frequency, in TimeML's three parts.
+#[derive(Clone, Debug)]
+pub(crate) struct Repeat {
+    /// The period, such as `P1W`.
+    pub value: String,
+    /// How often in each period: `3X` for times, `3D` for days.
+    pub freq: String,
+    /// `EVERY` or `EACH`.
+    pub quant: &'static str,
 }
 
 /// A way of naming a place on the calendar.
@@ -109,6 +121,7 @@ impl Meaning {
             Self::Date(_) => Class::Date,
             Self::Time(..) | Self::Overnight => Class::Time,
             Self::Duration(_) => Class::Duration,
+            Self::Set(_) => Class::Set,
             Self::Fixed(class, _) => *class,
         }
     }

@@ -5,6 +5,7 @@ use tlink_syntax::{Role, Sense, TimeUnit as Unit};
 use super::cursor::{Cursor, Read, longest};
 use super::{lengths, numbers};
 use crate::calendar::Length;
+use crate::meaning::Repeat;
 
 /// Prescribers' abbreviations, which may have a full stop after each letter.
 const ABBREVIATIONS: &[(&str, &str)] = &[
@@ -44,9 +45,20 @@ const ADVERBS: &[(&str, (u8, Unit))] = &[
     ("annually", (1, Unit::Year)),
 ];
 
-/// The value of a frequency, and whether it is the middle of a range.
-pub(super) fn frequency(c: Cursor) -> Read<(String, bool)> {
-    longest([abbreviation(c), every(c), times_in_period(c), adverb(c)])
+/// A frequency, and whether it is the middle of a range.
+pub(super) fn frequency(c: Cursor) -> Read<(Repeat, bool)> {
+    longest([once(c, abbreviation(c)), once(c, every(c)), times_in_period(c), once(c, adverb(c))])
+}
+
+/// Once in each of the periods that were read from `c`.
+fn once<'a>(c: Cursor<'a>, period: Read<'a, (String, bool)>) -> Read<'a, (Repeat, bool)> {
+    period.map(|(end, (value, ranged))| (end, (repeat(c, value, 1.0, 'X'), ranged)))
+}
+
+/// So many times (`X`) or days (`D`) in each period. The words for the period start at `c`.
+fn repeat(c: Cursor, value: String, count: f64, unit: char) -> Repeat {
+    let quant = if c.peek().is(&["each"]) { "EACH" } else { "EVERY" };
+    Repeat { value, freq: format!("{}{unit}", (count * 100.0).round() / 100.0), quant }
 }
 
 fn abbreviation(c: Cursor) -> Read<(String, bool)> {
@@ -98,19 +110,23 @@ fn times(c: Cursor) -> Read<(f64, bool)> {
     Some((rest.any(&["times", "time", "x", "nights", "days"])?, count))
 }
 
-/// "Twice a day", "three times weekly" and "3x/week". Doses in a day give the hours between them.
-fn times_in_period(c: Cursor) -> Read<(String, bool)> {
-    let (rest, (count, ranged)) = times(c)?;
-    let rest = rest.maybe(&["-"]);
+/// "Twice a day", "three times weekly" and "3x/week". Doses in a day give the hours between them, with one in each.
+fn times_in_period(c: Cursor) -> Read<(Repeat, bool)> {
+    let (counted, (count, ranged)) = times(c)?;
+    let counts = if counted.back(1).is(&["days", "nights"]) { 'D' } else { 'X' };
+    let rest = counted.maybe(&["-"]);
     let period = rest.any(&["a", "an", "per", "each", "every", "/"]).and_then(lengths::unit);
     let Some((end, (multiple, unit))) = period.or_else(|| rest.row(ADVERBS)) else {
-        return every(rest).filter(|_| count == 1.0 && c.peek().text == "once");
+        // "5 days every 4 weeks" is the length of a course, and "2 x q6h" counts tablets.
+        let is_times = counted.back(1).is(&["once", "twice", "thrice", "times"]);
+        let (end, (value, is_rough)) = every(rest).filter(|_| is_times)?;
+        return Some((end, (repeat(rest, value, count, counts), ranged || is_rough)));
     };
-    let length = match unit {
-        Unit::Day if count > 1.0 && !ranged && 24.0 % count == 0.0 => Length::of(24.0 / count, Unit::Hour),
-        _ => Length::of(multiple, unit),
+    let (length, count) = match unit {
+        Unit::Day if count > 1.0 && !ranged && 24.0 % count == 0.0 => (Length::of(24.0 / count, Unit::Hour), 1.0),
+        _ => (Length::of(multiple, unit), count),
     };
-    Some((end, (length.to_string(), ranged)))
+    Some((end, (repeat(rest, length.to_string(), count, counts), ranged)))
 }
 
 /// "Daily" and "6-hourly".

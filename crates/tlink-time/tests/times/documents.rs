@@ -79,3 +79,13 @@ fn the_date_comes_from_the_document_or_its_doctime() {
     mark(&mut document, DateOrder::DayFirst);
     assert_eq!((note_date(&document), values(&document)), (Some(date(2021, 5, 3)), vec!["2021-05-02"]));
 }
+
+#[test]
+fn freq_and_quant_come_with_the_value_that_they_count_in() {
+    let mut document = note("Twice daily, then three times a week from May 3.", &[("a", "TIMEX3", "Twice daily")]);
+    document.entities[0].properties.push("Value", "P1D");
+    mark(&mut document, DateOrder::default());
+    resolve(&mut document, DateOrder::default());
+    let parts = document.entities.iter().map(|time| ["Freq", "Quant"].map(|name| time.properties.get(name)));
+    assert_eq!(Vec::from_iter(parts), [[None, None], [Some("3X"), Some("EVERY")], [None, None]]);
+}

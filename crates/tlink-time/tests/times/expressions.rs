@@ -180,3 +180,26 @@ fn classes_and_modifiers() {
     ];
     assert_eq!(found, expected);
 }
+
+#[test]
+fn a_frequency_says_how_often_in_each_period() {
+    for (text, expected) in [
+        ("weekly", "P1W 1X EVERY"),
+        ("three times a week", "P1W 3X EVERY"),
+        ("twice a month", "P1M 2X EVERY"),
+        ("three days every month", "P1M 3D EVERY"),
+        ("twice each week", "P1W 2X EACH"),
+        ("2-3 times a week", "P1W 2.5X EVERY"),
+        ("twice every 2 weeks", "P2W 2X EVERY"),
+        ("five times a day", "P1D 5X EVERY"),
+        ("twice daily", "PT12H 1X EVERY"),
+        ("t.i.d.", "PT8H 1X EVERY"),
+        ("every other day", "P2D 1X EVERY"),
+        ("q6h", "PT6H 1X EVERY"),
+        ("each morning", "XXXX-XX-XXTMO 1X EACH"),
+    ] {
+        let [timex]: [_; 1] = find(&format!("Give it {text}"), NOTE, DateOrder::default()).try_into().unwrap();
+        let found = format!("{} {} {}", timex.value.unwrap(), timex.freq.unwrap(), timex.quant.unwrap());
+        assert_eq!(found, expected, "{text}");
+    }
+}
