@@ -119,12 +119,85 @@ fn reads_ctakes_types_from_one_view() {
         [
             "10 DOCTIME [10 May] Value=2024-05-10",
             "11 TIMEX3 [3 May] Class=DATE Value=2024-05-03",
-            "12 EVENT [rash] DocTimeRel=BEFORE ContextualModality=ACTUAL Polarity=NEG",
-            "13 SignSymptomMention [rash] Polarity=NEG subject=patient CUI=C0015230",
+            "12 EVENT [rash] DocTimeRel=BEFORE ContextualModality=ACTUAL Polarity=NEG Kind=problem \
+             Mention=SignSymptomMention subject=patient uncertainty=1 CUI=C0015230",
         ]
     );
     assert_eq!(links(&document), ["TLINK 11 CONTAINS 12"]);
     assert!(matches!(&findings[..], [only] if only.severity == Severity::Warning && only.message.contains("view")));
+}
+
+#[test]
+fn a_ctakes_mention_is_an_event_of_its_kind() {
+    let apart = CTAKES.replace(r#""13" sofa="1" begin="11""#, r#""13" sofa="1" begin="8""#);
+    for (name, kind) in [("DiseaseDisorder", "problem"), ("Procedure", "procedure"), ("Medication", "drug")] {
+        let document = parse(apart.replace("SignSymptom", name)).unwrap().document;
+        let mention = &document.entities[3];
+        let stated = ["Kind", "ContextualModality"].map(|name| mention.properties.get(name));
+        assert_eq!((mention.kind.as_str(), stated), ("EVENT", [Some(kind), Some("HEDGED")]));
+    }
+    let to_mention = parse(CTAKES.replace(r#"argument="12""#, r#"argument="13""#)).unwrap();
+    assert_eq!(links(&to_mention.document), ["TLINK 11 CONTAINS 12"]);
+}
+
+#[test]
+fn a_ctakes_time_has_no_value_that_is_raw_text_or_made_up() {
+    let value = |changes: &[(&str, &str)]| {
+        let content = changes.iter().fold(CTAKES.to_owned(), |content, &(from, to)| content.replace(from, to));
+        parse(content).unwrap().document.entities[1].value().map(String::from)
+    };
+    for year in [r#"yearValue="1""#, r#"yearValue="1970""#, ""] {
+        assert_eq!(value(&[(r#"yearValue="2024""#, year)]), None, "{year}");
+    }
+    let undated = [(r#" date="25""#, ""), (r#"Form="3 May""#, r#"Form="2024-W18""#)];
+    assert_eq!(value(&undated).as_deref(), Some("2024-W18"));
+    let month = [("on 3 May", "in May 2024"), (r#"end="24""#, r#"end="27""#), (r#"dayValue="3""#, r#"dayValue="1""#)];
+    assert_eq!(value(&month).as_deref(), Some("2024-05"));
+}
+
+#[test]
+fn ctakes_gives_the_date_and_the_patient() {
+    let about = |content: String| {
+        let Parsed { document, findings, .. } = parse(content.replace("DOCTIME", "DATE")).unwrap();
+        // One finding is about the other view.
+        (document.date.unwrap_or_default(), document.patient.unwrap_or_default(), findings.len() - 1)
+    };
+    let expected = |date: &str, patient: &str, findings: usize| (date.to_owned(), patient.to_owned(), findings);
+    assert_eq!(about(CTAKES.into()), expected("2024-05-10", "p7", 0));
+    assert_eq!(about(CTAKES.replace("2024-05-10 09:30:00", "202405100930")), expected("2024-05-10", "p7", 0));
+    assert_eq!(about(CTAKES.replace("2024-05-10 09:30:00", "Friday")), expected("", "p7", 1));
+    let unknown = CTAKES.replace("\"p7\"", "\"UnknownPatient\"");
+    assert_eq!(about(unknown.replace("patientID=\"0\"", "patientID=\"42\"")), expected("2024-05-10", "42", 0));
+    assert_eq!(about(unknown), expected("2024-05-10", "", 0));
+
+    // Its reader of files gives the time at which a file was saved, and the name of its folder.
+    let from_file = |prefix: &str| {
+        let records = format!(
+            r#"<structured:DocumentPath xmi:id="62" documentPath="/in/p7/note.txt"/>
+            <structured:DocumentIdPrefix xmi:id="63" documentIdPrefix="{prefix}"/></xmi:XMI>"#
+        );
+        CTAKES.replace("sourceOriginalDate", "noteTypeCode").replace("</xmi:XMI>", &records)
+    };
+    assert_eq!(about(from_file("p7")), expected("", "p7", 0));
+    assert_eq!(about(from_file("")), expected("", "", 1));
+}
+
+#[test]
+fn the_structure_of_html_and_pdf_is_left_out() {
+    let namespaces = r#"xmlns:html="http:///org/dkpro/core/api/xml/type.ecore"
+        xmlns:pdf="http:///org/dkpro/core/api/pdf/type.ecore" xmi:version"#;
+    let structure = r#"<html:XmlDocument xmi:id="40" sofa="1" begin="0" end="24" root="41"/>
+        <html:XmlElement xmi:id="41" sofa="1" begin="0" end="24" qName="p" attributes="43" children="42"/>
+        <html:XmlTextNode xmi:id="42" sofa="1" begin="4" end="24" parent="41" captured="true"/>
+        <html:XmlAttribute xmi:id="43" qName="class" value="note"/>
+        <pdf:PdfPage xmi:id="44" sofa="1" begin="0" end="24" pageNumber="0" width="595.0" height="842.0"/>
+        <pdf:PdfChunk xmi:id="45" sofa="1" begin="4" end="11"/>
+        <seg:Heading xmi:id="46" sofa="1" begin="4" end="11" divType="h1"/>
+        <seg:Div xmi:id="47" sofa="1" begin="4" end="24"/>
+        <cas:Sofa"#;
+    let Parsed { document, findings, .. } =
+        parse(WEBANNO.replace("xmi:version", namespaces).replace("<cas:Sofa", structure)).unwrap();
+    assert_eq!((document, findings), (parse(WEBANNO).unwrap().document, vec![]));
 }
 
 #[test]
@@ -295,6 +368,21 @@ fn reads_every_inception_sample() {
             assert_eq!(entities(document), ["10 NamedEntity [😊]"]);
         }
     }
+}
+
+#[test]
+#[ignore = "needs TLINK_DATA"]
+fn reads_what_ctakes_wrote() {
+    let all = corpus("format-samples/ctakes-output");
+    let Parsed { document, findings, .. } = &all[0];
+    let count = |name: &str, value: &str| {
+        document.entities.iter().filter(|it| it.is_event() && it.properties.get(name) == Some(value)).count()
+    };
+    assert_eq!(["problem", "procedure", "drug"].map(|kind| count("Kind", kind)), [49, 17, 11]);
+    assert_eq!((document.entities.len(), count("Polarity", "NEG"), findings.len()), (99, 6, 0));
+    let times = document.entities.iter().filter(|it| it.is_time());
+    assert_eq!(Vec::from_iter(times.map(|it| document.index().words(&it.spans).unwrap())), ["December 2007"]);
+    assert_survives(document);
 }
 
 #[test]

@@ -39,7 +39,7 @@ pub(super) struct Structure {
 pub(super) enum Package {
     /// UIMA's own types, and tools' records of their projects and settings.
     Bookkeeping,
-    /// DKPro's tokens and sentences, and cTAKES' tokens, sentences and parses.
+    /// Tokens, sentences, parses and semantic roles, and the structure of an HTML or PDF source.
     Syntax,
     /// The rest of cTAKES' types.
     Ctakes,
@@ -58,6 +58,7 @@ impl Package {
         let path = namespace.trim_start_matches("http:///").trim_end_matches(".ecore");
         match path.strip_prefix("org/apache/ctakes/") {
             Some("typesystem/type/syntax" | "typesystem/type/textspan") => return Self::Syntax,
+            Some("typesystem/type/textsem") if matches!(name, "Predicate" | "SemanticArgument") => return Self::Syntax,
             Some("typesystem/type/structured" | "typesystem/type/util") => return Self::Bookkeeping,
             Some(_) => return Self::Ctakes,
             None => {}
@@ -66,7 +67,11 @@ impl Package {
             ("uima/cas" | "uima/tcas" | "de/tudarmstadt/ukp/dkpro/core/api/metadata/type", _)
             | ("de/tudarmstadt/ukp/clarin/webanno/api/type", _)
             | ("webanno/custom", "METADATA") => Self::Bookkeeping,
-            ("de/tudarmstadt/ukp/dkpro/core/api/segmentation/type", "Token" | "Sentence" | "Paragraph") => Self::Syntax,
+            ("org/dkpro/core/api/xml/type" | "org/dkpro/core/api/pdf/type", _)
+            | (
+                "de/tudarmstadt/ukp/dkpro/core/api/segmentation/type",
+                "Token" | "Sentence" | "Paragraph" | "Heading" | "Div" | "Document",
+            ) => Self::Syntax,
             ("tlink/entity" | "tlink/link", _) => Self::Native,
             ("tlink/group", _) => Self::NativeGroup,
             ("tlink/document", _) => Self::NativeDocument,

@@ -2,6 +2,7 @@
 
 mod cas;
 mod ctakes;
+mod ctakes_dates;
 mod names;
 mod native;
 mod read;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use tlink_document::{Entity, Properties, Relation, Span, TextIndex};
 
 use super::cas::{Cas, Package, Structure};
-use super::{ctakes, native, webanno};
+use super::{ctakes, ctakes_dates, native, webanno};
 use crate::{Error, Parsed, Result, Severity};
 
 impl Structure {
@@ -65,10 +65,11 @@ pub(crate) fn read(content: &str, parsed: &mut Parsed) -> Result<()> {
     links.sort_by_key(|link| link.record.place);
 
     let ends: HashSet<_> = links.iter().flat_map(|link| link.ends).flatten().collect();
+    let has_times = structures.iter().any(|it| it.package == Package::Ctakes && it.name == ctakes::TIME);
     for structure in structures.iter().filter(|it| it.is_annotation() && !webanno::is_relation(it)) {
         let entity = match structure.package {
             Package::Native => native::entity(structure),
-            Package::Ctakes => ctakes::entity(&cas, structure),
+            Package::Ctakes => ctakes::entity(&cas, structure, &index, has_times),
             Package::Other => webanno::entity(structure, &slots, chained.contains(structure.id.as_str())),
             // A dependency parse links tokens, which are otherwise not worth keeping.
             _ if ends.contains(structure.id.as_str()) => structure.to_entity(&structure.name, Properties::default()),
@@ -77,6 +78,10 @@ pub(crate) fn read(content: &str, parsed: &mut Parsed) -> Result<()> {
         add_entity(structure, entity, &index, parsed);
     }
     links.into_iter().for_each(|link| add_link(link, &cas, parsed));
+    if structures.iter().any(|it| it.package == Package::Ctakes) {
+        ctakes::merge(&mut parsed.document);
+    }
+    ctakes_dates::describe(&cas, parsed);
     parsed.document.text = text.into();
     native::restore(&structures, &index, parsed);
     Ok(())
