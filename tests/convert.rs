@@ -48,6 +48,20 @@ fn a_note_passes_through_every_format() {
 }
 
 #[test]
+fn anafora_tasks_come_with_their_schema_and_keep_their_spans_after_an_emoji() {
+    let shifted = note().to_string().replace("Colonoscopy on", "😀 Colonoscopy on");
+    let folder = holding("in.jsonl", shifted.replace("[0,11]", "[2,13]").replace("[15,20]", "[17,22]"));
+    let log = convert(&folder, "in.jsonl --to anafora --annotator preannotation -o tasks", 0).1;
+    assert_eq!(log, "wrote 1 document to tasks\n");
+    let file = |name: &str| fs::read_to_string(folder.path().join("tasks").join(name)).unwrap();
+    assert!(file("n1/n1.Temporal-Relation.preannotation.completed.xml").contains("<span>3,14</span>"));
+    assert!(file("temporal-schema.xml").contains(r#"<relation type="TLINK""#));
+    let (back, log) = convert(&folder, "tasks --to jsonl -o -", 0);
+    let back: Value = serde_json::from_str(&back).unwrap();
+    assert_eq!((&back["entities"][0]["spans"], log.as_str()), (&json!([[2, 13]]), ""));
+}
+
+#[test]
 fn warnings_go_to_standard_error_unless_quiet() {
     let mut note = note();
     (note["relations"][0]["target"], note["patient"]) = (json!("e9"), json!("p1"));

@@ -32,10 +32,19 @@ impl Distinct {
     pub fn claim_file(&mut self, id: &str, losses: &mut Losses) -> String {
         let safe = safe_name(id);
         losses.add_if(safe != id, "an id that cannot be a file name is changed");
-        let name = self.claim(&safe, |name| fingerprint(name.to_lowercase()));
+        let name = self.claim(&safe, caseless);
         losses.add_if(name != safe, "an id that an earlier document has is given a suffix, such as -2");
         name
     }
+
+    /// Keeps a file's name from the documents.
+    pub fn reserve_file(&mut self, name: &str) {
+        self.taken.insert(caseless(name));
+    }
+}
+
+fn caseless(name: &str) -> u64 {
+    fingerprint(name.to_lowercase())
 }
 
 /// A hash that is the same in every run.

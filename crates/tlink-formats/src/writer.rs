@@ -47,7 +47,7 @@ enum Sink {
 }
 
 enum Layout {
-    Anafora(WriteOptions),
+    Anafora(WriteOptions, anafora::Schema),
     Brat(brat::Configuration),
     Xmi(xmi::TypeSystem),
 }
@@ -58,10 +58,10 @@ impl Layout {
             Format::Anafora if !WriteOptions::is_annotator(&options.annotator) => {
                 Err(Error::invalid(out, None, "an annotator's name is up to 32 letters, digits, - and _"))
             }
-            Format::Anafora => Ok(Self::Anafora(options.clone())),
+            Format::Anafora => Ok(Self::Anafora(options.clone(), Default::default())),
             Format::Brat => Ok(Self::Brat(Default::default())),
             Format::Xmi => Ok(Self::Xmi(Default::default())),
-            Format::Jsonl | Format::Csv | Format::Text => Err(Error::NotWritable(format)),
+            Format::Jsonl | Format::Csv | Format::Text | Format::Parquet => Err(Error::NotWritable(format)),
         }
     }
 }
@@ -88,7 +88,11 @@ impl Writer {
     }
 
     fn folder(folder: PathBuf, out: &Path, layout: Layout, partial: Option<Partial>) -> Self {
-        let sink = Sink::Folder { folder, names: Distinct::default(), layout };
+        let mut names = Distinct::default();
+        if matches!(layout, Layout::Anafora(..)) {
+            names.reserve_file(anafora::SCHEMA);
+        }
+        let sink = Sink::Folder { folder, names, layout };
         Self { out: out.into(), sink, partial, losses: Losses::default() }
     }
 
@@ -132,12 +136,12 @@ impl Writer {
                 losses
                     .add_if(is_dated, "only JSON Lines holds the anchors that date events: rules will date them again");
                 match layout {
-                    Layout::Anafora(options) => {
+                    Layout::Anafora(options, schema) => {
                         let folder = folder.join(&name);
                         fs::create_dir(&folder).map_err(Error::io(&folder))?;
-                        let xml = anafora::write(document, &name, options, losses)
+                        let xml = anafora::write(document, &name, options, schema, losses)
                             .map_err(|fault| unwritable(fault.to_string()))?;
-                        save(&folder, &format!("{name}.Temporal-Relation.{}.completed.xml", options.annotator), &xml)?;
+                        save(&folder, &anafora::file_name(&name, &options.annotator), &xml)?;
                         // An empty file would pass for the text that these annotations lack.
                         if !document.text.is_empty() || validate::fault(document, true).is_none() {
                             save(&folder, &name, &document.text)?;
@@ -165,8 +169,10 @@ impl Writer {
                 whole.map(WholeFile::finish).transpose()?;
             }
             Sink::Folder { folder, layout, .. } => match layout {
-                Layout::Anafora(_) => {}
-                Layout::Brat(configuration) => save(&folder, "annotation.conf", &configuration.to_string())?,
+                // With no document's folder beside it, anaforatools would take the schema for annotations.
+                Layout::Anafora(..) if self.losses.document == 0 => {}
+                Layout::Anafora(_, schema) => save(&folder, anafora::SCHEMA, &schema.finish())?,
+                Layout::Brat(configuration) => save(&folder, "annotation.conf", &configuration.finish())?,
                 Layout::Xmi(types) => save(&folder, "TypeSystem.xml", &types.to_xml())?,
             },
         }

@@ -1,16 +1,20 @@
 //! An annotation file as a document.
 
+use std::path::Path;
+
 use anafora_reader::{Data, Element, Elements};
 use tlink_document::{Entity, Group, Properties, Relation, Span};
 
-use super::{DATE, IGNORED, LINK, PATIENT};
-use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, decode, thyme};
+use super::{DATE, IGNORED, LINK, OFFSETS, PATIENT, PREANNOTATION, UTF16, file_name};
+use crate::{Counting, Error, Parsed, ReadOptions, Result, Severity, counting, decode, thyme};
 
 /// Adds the annotations in `parsed.path` to the text that `parsed` has.
 pub(crate) fn read(mut parsed: Parsed, options: &ReadOptions) -> Result<Parsed> {
-    let data = Data::parse(&decode::xml(&parsed.path)?)
-        .map_err(|error| Error::invalid(&parsed.path, error.line, error.kind.to_string()))?;
-    header(&data, &mut parsed);
+    let data = parse(&parsed.path)?;
+    let inherited = inherited(&data, &mut parsed);
+    let info = inherited.as_ref().unwrap_or(&data.info);
+    header(info, &mut parsed);
+    unread(&data, &mut parsed);
 
     // All ids come first, since a property can name an annotation further down.
     let entities: Vec<_> = data.entities.iter().filter(|e| declare(&e.id, &e.kind, e.line, &mut parsed)).collect();
@@ -18,26 +22,50 @@ pub(crate) fn read(mut parsed: Parsed, options: &ReadOptions) -> Result<Parsed> 
     entities.into_iter().for_each(|source| entity(source, &mut parsed));
     relations.into_iter().for_each(|source| relation(source, &mut parsed));
 
-    if parsed.has_text && options.counting == Default::default() {
+    let own = Counting { utf16: info.get(OFFSETS) == Some(UTF16), ..Counting::default() };
+    let counted = if options.counting == Counting::default() { own } else { options.counting };
+    if parsed.has_text && counted == Counting::default() {
         counting::check_word_edges(&mut parsed);
     } else if parsed.has_text {
-        counting::apply(&mut parsed, options.counting);
+        counting::apply(&mut parsed, counted);
     }
     Ok(parsed)
 }
 
-fn header(data: &Data, parsed: &mut Parsed) {
-    let info = |name| data.info.get(name).filter(|value| !value.trim().is_empty());
-    parsed.document.date = info(DATE).map(String::from);
-    parsed.document.patient = info(PATIENT).map(String::from);
-    for region in data.info.get_all(IGNORED) {
+fn parse(path: &Path) -> Result<Data> {
+    Data::parse(&decode::xml(path)?).map_err(|error| Error::invalid(path, error.line, error.kind.to_string()))
+}
+
+/// Anafora saves a task without what we added to `<info>`. The preannotation from which it started still has that.
+fn inherited(data: &Data, parsed: &mut Parsed) -> Option<Elements> {
+    let has = |name: &str| data.info.get(name).is_some();
+    if !has("savetime") || [DATE, PATIENT, IGNORED, OFFSETS].into_iter().any(has) {
+        return None;
+    }
+    let path = parsed.path.with_file_name(file_name(&parsed.document.id, PREANNOTATION));
+    let start = path.is_file().then(|| parse(&path))?;
+    if let Err(error) = &start {
+        let message = format!("any date and patient in the preannotation are left out: {error}");
+        parsed.report_at(Severity::Warning, None, None, message);
+    }
+    Some(start.ok()?.info)
+}
+
+fn header(info: &Elements, parsed: &mut Parsed) {
+    let stated = |name| info.get(name).filter(|value| !value.trim().is_empty());
+    parsed.document.date = stated(DATE).map(String::from);
+    parsed.document.patient = stated(PATIENT).map(String::from);
+    for region in info.get_all(IGNORED) {
         let offsets = region.split_once(',').map(|(begin, end)| (begin.trim().parse(), end.trim().parse()));
         match offsets {
             Some((Ok(begin), Ok(end))) => parsed.document.ignored.push(Span::new(begin, end)),
             _ => parsed.report_at(Severity::Error, None, None, "an <ignored> region is not two offsets, as in 10,25"),
         }
     }
+}
 
+/// Warns of elements that hold no annotation.
+fn unread(data: &Data, parsed: &mut Parsed) {
     let is_filled = |element: &&Element| !element.children().is_empty() || !element.text.trim().is_empty();
     for block in data.extra.as_slice().iter().filter(is_filled) {
         let message = format!("the <{}> block is not read: only what is in <annotations> counts", block.name);

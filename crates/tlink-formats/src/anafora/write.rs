@@ -1,11 +1,11 @@
 //! A document as an annotation file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anafora_reader::{Data, Element, Elements, is_xml_char, is_xml_name};
 use tlink_document::{Document, Properties};
 
-use super::{DATE, IGNORED, LINK, PATIENT};
+use super::{DATE, IGNORED, LINK, OFFSETS, PATIENT, PREANNOTATION, SCHEMA, Schema, UTF16};
 use crate::losses::Losses;
 use crate::{WriteOptions, dates, names, thyme};
 
@@ -14,6 +14,7 @@ pub(crate) fn write(
     document: &Document,
     name: &str,
     options: &WriteOptions,
+    schema: &mut Schema,
     losses: &mut Losses,
 ) -> anafora_reader::Result<String> {
     let renumber = |ids: Vec<&str>, class: char| -> Vec<String> {
@@ -26,12 +27,19 @@ pub(crate) fn write(
     let (entity_ids, link_ids) = (renumber(entities.clone(), 'e'), renumber(links.clone(), 'r'));
     // An entity comes last, so that it wins if a link has its id.
     let ids = links.into_iter().zip(&link_ids).chain(entities.into_iter().zip(&entity_ids)).collect();
-    let mut xml = Values { ids, losses };
+    // A preannotation is only of use in Anafora's own pages.
+    let is_task = options.annotator == PREANNOTATION;
+    let utf16 = options.utf16 || is_task;
+    let mut xml = Values { ids, losses, is_task };
 
     let mut data = Data::default();
     data.info = xml.info(document);
-    let schema = Element::new("schema", "temporal-schema.xml");
-    data.schema = Some(schema.with_attribute("path", "./").with_attribute("protocol", "file"));
+    if utf16 && document.text.chars().any(|c| c.len_utf16() > 1) {
+        data.info.push(OFFSETS, UTF16);
+    }
+    data.schema = Some(Element::new("schema", SCHEMA).with_attribute("path", "./").with_attribute("protocol", "file"));
+    let caution = "under Python 3, Anafora reads CRLF as one character, which shifts the spans: give the notes LF";
+    xml.losses.add_if(is_task && document.text.contains("\r\n"), caution);
 
     let (index, mut wide) = (document.index(), false);
     for (entity, id) in document.entities.iter().zip(&entity_ids) {
@@ -39,7 +47,7 @@ pub(crate) fn write(
             let offsets = (span.begin, span.end);
             let units = index.to_utf16(span).unwrap_or(offsets);
             wide |= units != offsets;
-            let (begin, end) = if options.utf16 { units } else { offsets };
+            let (begin, end) = if utf16 { units } else { offsets };
             anafora_reader::Span::new(begin, end)
         });
         let category = entity.category.as_deref().unwrap_or(thyme::entity_category(&entity.kind));
@@ -49,7 +57,7 @@ pub(crate) fn write(
         data.entities.push(written);
     }
     let caution = "offsets count an emoji as one, as anaforatools does: for Anafora's own pages give --write-utf16";
-    xml.losses.add_if(wide && !options.utf16, caution);
+    xml.losses.add_if(wide && !utf16, caution);
 
     let mut link_ids = link_ids.iter();
     for (link, id) in document.relations.iter().zip(&mut link_ids) {
@@ -72,6 +80,7 @@ pub(crate) fn write(
         xml.properties(&mut written.properties, &group.members, &group.properties);
         data.relations.push(written);
     }
+    schema.cover(&mut data, xml.losses);
     data.to_xml()
 }
 
@@ -79,6 +88,7 @@ pub(crate) fn write(
 struct Values<'a> {
     ids: HashMap<&'a str, &'a String>,
     losses: &'a mut Losses,
+    is_task: bool,
 }
 
 impl Values<'_> {
@@ -106,6 +116,9 @@ impl Values<'_> {
                 None => self.losses.add("a member that names no annotation is left out"),
             }
         }
+        let mut seen = HashSet::new();
+        let is_repeated = self.is_task && !properties.iter().all(|(name, _)| seen.insert(name));
+        self.losses.add_if(is_repeated, "Anafora's pages keep only the last value of a property that has several");
         for (name, value) in properties.iter() {
             elements.push(self.name(name), self.text(value));
         }

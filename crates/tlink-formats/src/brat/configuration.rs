@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::FLAG;
+use super::spelling::{AS_ENTITY, AS_EVENT, base};
+use super::{FLAG, ROLES};
+use crate::thyme;
 
 /// The types that the documents written so far use.
 #[derive(Default)]
 pub(crate) struct Configuration {
-    pub(super) entities: BTreeSet<String>,
+    entities: BTreeSet<String>,
     /// Each type of event, with its roles.
     pub(super) events: BTreeMap<String, BTreeSet<String>>,
     /// The type, the two roles, and whether it is an equivalence.
@@ -21,6 +23,42 @@ pub(super) struct Attribute {
     /// The types that have it.
     pub owners: BTreeSet<String>,
     pub values: BTreeSet<String>,
+}
+
+impl Configuration {
+    /// Adds a type, and gives the name under which it is written.
+    pub(super) fn declare(&mut self, kind: String, is_event: bool) -> String {
+        if is_event {
+            let name = if self.entities.contains(&kind) { kind + AS_EVENT } else { kind };
+            self.events.entry(name.clone()).or_default();
+            name
+        } else {
+            let name = if self.events.contains_key(&kind) { kind + AS_ENTITY } else { kind };
+            self.entities.insert(name.clone());
+            name
+        }
+    }
+
+    /// The content of the file, with the clinical types, values and labels that an annotator may need to add.
+    pub(crate) fn finish(mut self) -> String {
+        if let Some(missing) = thyme::missing_types(self.entities.iter().chain(self.events.keys()).map(|own| base(own)))
+        {
+            self.entities.extend(missing.into_iter().map(String::from));
+            for label in thyme::LABELS.iter().flat_map(|family| family.1) {
+                if !self.relations.iter().any(|known| known.0 == *label) {
+                    self.relations.insert((label.to_string(), ROLES.map(String::from), false));
+                }
+            }
+        }
+        for kind in self.entities.iter().chain(self.events.keys()) {
+            for (name, values) in thyme::choices(base(kind)) {
+                let attribute = self.attributes.entry(name.into()).or_default();
+                attribute.owners.insert(kind.clone());
+                attribute.values.extend(values.into_iter().map(String::from));
+            }
+        }
+        self.to_string()
+    }
 }
 
 impl fmt::Display for Configuration {

@@ -1,9 +1,11 @@
 //! brat's stand-off format.
 
+mod comment;
 mod configuration;
 mod line;
 mod read;
 pub(crate) mod sidecar;
+mod spelling;
 mod write;
 
 pub(crate) use configuration::Configuration;
@@ -16,18 +18,14 @@ const TYPE_NOTE: &str = "tlink-type";
 const LABEL_NOTE: &str = "tlink-label";
 const CATEGORY_NOTE: &str = "tlink-category";
 const SPANS_NOTE: &str = "tlink-spans";
+const NAME_NOTE: &str = "tlink-name";
+const ROLE_NOTE: &str = "tlink-role";
 
 /// A relation's usual roles. Any others are kept as the properties of these names.
 const ROLES: [&str; 2] = ["Arg1", "Arg2"];
 
 /// The value of an attribute that has none.
 const FLAG: &str = "true";
-
-/// A type, role or attribute as `.ann` and `annotation.conf` files can spell it.
-fn term(name: &str) -> String {
-    let term = name.replace(|c: char| c.is_whitespace() || c.is_control() || ":,|<>[]{}!#=*?+".contains(c), "_");
-    if term.is_empty() { "_".into() } else { term }
-}
 
 /// Where Python, and so brat, ends a line.
 fn is_line_break(c: char) -> bool {

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
-use tlink_document::{Entity, Relation, Span, TextIndex};
+use tlink_document::{Entity, Properties, Relation, Span, TextIndex};
 
 use super::line::{self, Line};
-use super::{CATEGORY_NOTE, LABEL_NOTE, ROLES, SPANS_NOTE, TYPE_NOTE, fragments, term};
+use super::spelling::{base, term};
+use super::{CATEGORY_NOTE, LABEL_NOTE, NAME_NOTE, ROLE_NOTE, ROLES, SPANS_NOTE, TYPE_NOTE, comment, fragments};
 use crate::{Error, Parsed, ReadOptions, Result, Severity, counting, decode, limits, thyme, validate};
 
 /// A line that parses, with its number and id.
@@ -21,7 +22,7 @@ pub(crate) fn read(mut parsed: Parsed, options: &ReadOptions) -> Result<Parsed> 
     let mut quotes = Vec::new();
     for (_, id, line) in &lines {
         if let Line::Text { kind, spans, quote } = line {
-            parsed.document.entities.push(Entity::new(*id, *kind, spans.clone()));
+            parsed.document.entities.push(Entity::new(*id, base(kind), spans.clone()));
             quotes.push(Some(quote.clone()).filter(|quote| !quote.trim().is_empty()));
         }
     }
@@ -100,7 +101,7 @@ fn events(lines: &[Numbered], parsed: &mut Parsed) -> Result<()> {
                 };
                 fragments += source.spans.len();
                 validate::within(parsed, fragments, limits::ENTITIES, "fragments in events")?;
-                let mut event = Entity::new(*id, *kind, source.spans.clone());
+                let mut event = Entity::new(*id, base(kind), source.spans.clone());
                 event.trigger = Some(source.id.clone());
                 event.arguments = arguments.iter().copied().collect();
                 events.push(event);
@@ -162,12 +163,17 @@ fn properties(lines: &[Numbered], parsed: &mut Parsed) {
     let (index, mut covered) = (TextIndex::new(&document.text), 0usize);
     let mut entities: HashMap<_, _> = document.entities.iter_mut().map(|entity| (entity.id.clone(), entity)).collect();
     let mut links: HashMap<_, _> = document.relations.iter_mut().map(|link| (link.id.clone(), link)).collect();
+    let mut originals = Originals::new();
     for (number, id, line) in lines {
         let Line::Property { name, owner, value } = line else { continue };
+        if matches!(*name, NAME_NOTE | ROLE_NOTE) {
+            originals.extend(value.split_once(' ').map(|(written, original)| ((*owner, *name, written), original)));
+            continue;
+        }
         // Our notes count only while they agree with the line, which someone may since have changed in brat.
         if let Some(entity) = entities.get_mut(*owner) {
             match *name {
-                TYPE_NOTE if term(value) == entity.kind => entity.kind.clone_from(value),
+                TYPE_NOTE if base(&term(value)) == term(&entity.kind) => entity.kind.clone_from(value),
                 CATEGORY_NOTE => entity.category = Some(value.clone()),
                 SPANS_NOTE => {
                     let spans = line::spans(value).unwrap_or_default();
@@ -182,7 +188,7 @@ fn properties(lines: &[Numbered], parsed: &mut Parsed) {
         } else if let Some(link) = links.get_mut(*owner) {
             match *name {
                 TYPE_NOTE => link.kind.clone_from(value),
-                LABEL_NOTE if term(value) == link.label => link.label.clone_from(value),
+                LABEL_NOTE if term(value) == term(&link.label) => link.label.clone_from(value),
                 CATEGORY_NOTE => link.category = Some(value.clone()),
                 LABEL_NOTE => {}
                 _ => link.properties.push(*name, value),
@@ -191,7 +197,28 @@ fn properties(lines: &[Numbered], parsed: &mut Parsed) {
             parsed.report_at(Severity::Error, *number, Some(id), format!("{id} names the missing annotation {owner}"));
         }
     }
+    for entity in &mut document.entities {
+        comment::spread(entity);
+        rename(&mut entity.properties, &entity.id, NAME_NOTE, &originals);
+        rename(&mut entity.arguments, &entity.id, ROLE_NOTE, &originals);
+    }
+    for link in &mut document.relations {
+        rename(&mut link.properties, &link.id, NAME_NOTE, &originals);
+    }
     parsed.document = document;
+}
+
+/// The names that brat cannot spell, by their owner, the type of their note and what is written for them.
+type Originals<'a> = HashMap<(&'a str, &'a str, &'a str), &'a str>;
+
+fn rename(properties: &mut Properties, owner: &str, note: &str, originals: &Originals) {
+    if originals.is_empty() {
+        return;
+    }
+    let written = take(properties);
+    for (name, value) in written.iter() {
+        properties.push(originals.get(&(owner, note, name)).copied().unwrap_or(name), value);
+    }
 }
 
 fn length(spans: &[Span]) -> usize {

@@ -1,11 +1,13 @@
 //! A document as an `.ann` file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use tlink_document::{Document, Entity, Relation, Span, TextIndex};
+use tlink_document::clinical::EntityType;
+use tlink_document::{Document, Entity, Properties, Relation, Span, TextIndex};
 
-use super::{CATEGORY_NOTE, Configuration, FLAG, LABEL_NOTE, ROLES, SPANS_NOTE, TYPE_NOTE};
-use super::{fragments, is_line_break, term};
+use super::spelling::{base, respelt, term};
+use super::{CATEGORY_NOTE, Configuration, FLAG, LABEL_NOTE, NAME_NOTE, ROLE_NOTE, ROLES, SPANS_NOTE, TYPE_NOTE};
+use super::{comment, fragments, is_line_break};
 use crate::losses::Losses;
 use crate::{names, thyme};
 
@@ -52,40 +54,39 @@ impl<'a> AnnFile<'a> {
         self.ids.extend(events.iter().zip(numbers).map(|(event, number)| (event.id.as_str(), format!("E{number}"))));
         self.ids.extend(plain.iter().map(|entity| (entity.id.as_str(), texts[&text_key(entity)].clone())));
 
+        let triggers: HashSet<&String> = events.iter().map(|event| &texts[&text_key(event)]).collect();
         let (index, mut written) = (document.index(), HashSet::new());
         for entity in &document.entities {
             let text = &texts[&text_key(entity)];
-            self.entity(entity, text, written.insert(text), &index);
+            let kind = self.configuration.declare(term(&entity.kind), triggers.contains(text));
+            self.entity(entity, &kind, text, written.insert(text), &index);
         }
     }
 
-    fn entity(&mut self, entity: &Entity, text: &str, is_new: bool, index: &TextIndex) {
-        let (id, kind, spans) =
-            (self.ids[entity.id.as_str()].clone(), term(&entity.kind), fragments(&entity.spans, index));
+    fn entity(&mut self, entity: &Entity, kind: &str, text: &str, is_new: bool, index: &TextIndex) {
+        let (id, spans) = (self.ids[entity.id.as_str()].clone(), fragments(&entity.spans, index));
         if is_new {
             self.line(format!("{text}\t{kind} {}\t{}", offsets(&spans), index.words(&spans).unwrap_or_default()));
         }
         if is_event(entity) {
-            let mut line = format!("{id}\t{kind}:{text}");
-            let roles = self.configuration.events.entry(kind.clone()).or_default();
+            let (mut line, spelt) = (format!("{id}\t{kind}:{text}"), respelt(&entity.arguments));
+            let roles = self.configuration.events.entry(kind.into()).or_default();
             for (name, member) in entity.arguments.iter() {
                 let Some(member) = self.ids.get(member) else {
                     self.losses.add("brat cannot hold an argument that is not an entity");
                     continue;
                 };
-                let role = term(name);
-                self.losses
-                    .add_if(role != name, "brat cannot hold a name with spaces or punctuation, so they become _");
+                let role = spelt.get(name).map_or(name, String::as_str);
                 line += &format!(" {role}:{member}");
                 // brat numbers a role that repeats.
                 roles.insert(term(role.trim_end_matches(|c: char| c.is_ascii_digit())));
             }
             self.line(line);
-        } else {
-            self.configuration.entities.insert(kind.clone());
+            self.originals(&id, ROLE_NOTE, &spelt);
         }
-        entity.properties.iter().for_each(|(name, value)| self.property(&id, Some(&kind), name, value));
-        self.note(&id, TYPE_NOTE, Some(entity.kind.as_str()).filter(|own| *own != kind));
+        let properties = comment::gather(entity, self.losses);
+        self.properties(&id, Some(kind), &properties);
+        self.note(&id, TYPE_NOTE, Some(entity.kind.as_str()).filter(|own| *own != base(kind)));
         self.note(&id, CATEGORY_NOTE, entity.category.as_deref());
         self.note(&id, SPANS_NOTE, (spans != entity.spans).then(|| offsets(&entity.spans)).as_deref());
     }
@@ -108,16 +109,19 @@ impl<'a> AnnFile<'a> {
     }
 
     fn relation(&mut self, link: &Relation, id: &str) {
-        let (label, roles) = (term(&link.label), ROLES.map(|role| term(link.properties.get(role).unwrap_or(role))));
+        let own = ROLES.map(|role| link.properties.get(role).unwrap_or(role));
+        // Roles that brat cannot take stay properties like any other.
+        let are_held = own.iter().all(|role| term(role) == *role) && own[0] != own[1] && own[0] != ROLES[1];
+        let (label, roles) = (term(&link.label), if are_held { own } else { ROLES });
         let (source, target) = (&self.ids[link.source.as_str()], &self.ids[link.target.as_str()]);
         self.line(format!("{id}\t{label} {}:{source} {}:{target}", roles[0], roles[1]));
-        for (name, value) in link.properties.iter().filter(|(name, _)| !ROLES.contains(name)) {
-            self.property(id, None, name, value);
-        }
+        let others: Properties =
+            link.properties.iter().filter(|(name, _)| !are_held || !ROLES.contains(name)).collect();
+        self.properties(id, None, &others);
         self.note(id, TYPE_NOTE, Some(link.kind.as_str()).filter(|kind| *kind != thyme::link_kind(&label)));
         self.note(id, LABEL_NOTE, Some(link.label.as_str()).filter(|own| *own != label));
         self.note(id, CATEGORY_NOTE, link.category.as_deref());
-        self.configuration.relations.insert((label, roles, false));
+        self.configuration.relations.insert((label, roles.map(String::from), false));
     }
 
     /// One `*` line if the links still join every two of their members, and otherwise one for each link.
@@ -134,31 +138,46 @@ impl<'a> AnnFile<'a> {
             let ids: Vec<_> = members.iter().map(|member| self.ids[member.as_str()].as_str()).collect();
             self.line(format!("*\t{label} {}", ids.join(" ")));
             let bare = label == link.label && link.kind == thyme::link_kind(&label) && link.properties.is_empty();
-            self.losses.add_if(!bare, "brat cannot hold the family or properties of a link in a set");
+            self.losses.add_if(!bare, "brat cannot hold the family, properties or odd label of a link in a set");
             self.configuration.relations.insert((label, ROLES.map(String::from), true));
         }
     }
 
-    /// An attribute if the value is one word and its owner an entity, and otherwise a normalisation or a note.
+    /// The properties of a link, or of an entity of the type `kind`.
+    fn properties(&mut self, owner: &str, kind: Option<&str>, properties: &Properties) {
+        let (spelt, mut seen) = (respelt(properties), HashSet::new());
+        for (name, value) in properties.iter() {
+            // An attribute has one value, from a list in `annotation.conf`, where a note's words do not belong.
+            let is_words = name == comment::NAME || (name == "Reason" && kind == Some(EntityType::Event.as_str()));
+            let is_choice = seen.insert(name) && !is_words;
+            self.property(owner, kind.filter(|_| is_choice), spelt.get(name).map_or(name, String::as_str), value);
+        }
+        self.originals(owner, NAME_NOTE, &spelt);
+    }
+
+    /// An attribute if the value is one word and there is a `kind` to have it, and otherwise a normalisation or a note.
     fn property(&mut self, owner: &str, kind: Option<&str>, name: &str, value: &str) {
-        let spelt = term(name);
-        self.losses.add_if(spelt != name, "brat cannot hold a name with spaces or punctuation, so they become _");
         let is_word = |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c.is_control());
         let entry = value.split_once('\t').filter(|(entry, _)| is_word(entry) && entry.contains(':'));
-        if let Some(kind) =
-            kind.filter(|_| is_word(value) && !value.contains([',', '|', '<']) && name != "AnnotatorNotes")
-        {
-            let attribute = self.configuration.attributes.entry(spelt.clone()).or_default();
+        if let Some(kind) = kind.filter(|_| is_word(value) && !value.contains([',', '|', '<'])) {
+            let attribute = self.configuration.attributes.entry(name.into()).or_default();
             attribute.owners.insert(kind.into());
             attribute.values.insert(value.into());
             self.counts[0] += 1;
             let value = if value == FLAG { String::new() } else { format!(" {value}") };
-            self.line(format!("A{}\t{spelt} {owner}{value}", self.counts[0]));
-        } else if entry.is_some() {
+            self.line(format!("A{}\t{name} {owner}{value}", self.counts[0]));
+        } else if entry.is_some() && name != comment::NAME {
             self.counts[1] += 1;
-            self.line(format!("N{}\t{spelt} {owner} {value}", self.counts[1]));
+            self.line(format!("N{}\t{name} {owner} {value}", self.counts[1]));
         } else {
-            self.note(owner, &spelt, Some(value));
+            self.note(owner, name, Some(value));
+        }
+    }
+
+    /// A note for each name that is written otherwise: what is written, a space and the name.
+    fn originals(&mut self, owner: &str, note: &str, spelt: &BTreeMap<&str, String>) {
+        for (name, written) in spelt {
+            self.note(owner, note, Some(&format!("{written} {name}")));
         }
     }
 

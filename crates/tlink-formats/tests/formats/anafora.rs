@@ -1,5 +1,10 @@
+use std::collections::HashMap;
+
+use anafora_reader::{Data, Element};
+use tlink_document::{Entity, Group, Span};
 use tlink_formats::Regex;
 
+use crate::round_trip::{awkward, extracted};
 use crate::*;
 
 const XML: &str = "n/n.Temporal.ann.completed.xml";
@@ -170,4 +175,120 @@ fn finds_documents_in_flat_folders_and_with_dotted_names() {
     ]);
     assert_eq!(ids(&read_all(&files, &ReadOptions::default()).unwrap()), ["a 1.2", "b", "c.v2", "d"]);
     assert_eq!(ids(&read_all(files.path().join("b/predictions.xml"), &ReadOptions::default()).unwrap()), ["b"]);
+}
+
+fn attribute<'a>(element: &'a Element, name: &str) -> &'a str {
+    element.attributes().find(|(key, _)| *key == name).unwrap().1
+}
+
+/// The `<definition>` of the schema in an output folder.
+fn definition(out: &Path) -> Element {
+    let schema = fs::read_to_string(out.join("temporal-schema.xml")).unwrap();
+    let schema = schema.replace("<schema>", "<data>").replace("</schema>", "<annotations/></data>");
+    Data::parse(&schema).unwrap().extra.element("definition").unwrap().clone()
+}
+
+fn declared(kind: &Element) -> &[Element] {
+    kind.children().element("properties").unwrap().children().as_slice()
+}
+
+/// Holds each file to the rules by which Anafora's pages load a schema and a task.
+pub fn assert_anafora_opens(out: &Path) {
+    let definition = definition(out);
+    let mut types = HashMap::new();
+    for category in definition.children().as_slice() {
+        for kind in category.children().as_slice().iter().chain([category]) {
+            assert!(types.insert(attribute(kind, "type"), (attribute(category, "type"), kind)).is_none());
+        }
+    }
+    for document in anafora_reader::find_documents(out).unwrap() {
+        let data = document.annotations[0].read().unwrap();
+        let entities =
+            data.entities.iter().map(|own| ("entity", &own.id, &own.kind, &own.parents_type, &own.properties));
+        let links =
+            data.relations.iter().map(|own| ("relation", &own.id, &own.kind, &own.parents_type, &own.properties));
+        let all = Vec::from_iter(entities.chain(links));
+        let kinds: HashMap<&str, &str> = all.iter().map(|own| (own.1.as_str(), own.2.as_str())).collect();
+        for &(tag, id, kind, parent, properties) in &all {
+            let (category, definition) = types[kind.as_str()];
+            assert_eq!((definition.name.as_str(), category), (tag, parent.as_str()), "{id}");
+            for (name, value) in properties.iter() {
+                let named = Vec::from_iter(declared(definition).iter().filter(|own| attribute(own, "type") == name));
+                assert_eq!(named.len(), 1, "{name} of {id}");
+                let mut choices = named[0].text.split(',');
+                let is_allowed = match attribute(named[0], "input") {
+                    "list" => {
+                        value.is_empty() || attribute(named[0], "instanceOf").split(',').any(|own| own == kinds[value])
+                    }
+                    "choice" => named[0].text.starts_with(',') && choices.any(|own| own == value),
+                    input => input == "text",
+                };
+                assert!(is_allowed, "{name} of {id}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_schema_covers_the_output() {
+    let mut other = awkward();
+    other.entities[2].arguments.push("Site", "x0");
+    other.entities[2].properties = [("Polarity", "unsure, <ask>"), ("Kind", "device")].into_iter().collect();
+    other.entities[3].category = Some("Others".into());
+    other.groups.push(Group::new("g", "Set/Subset", [("Set", "x1"), ("Subset", "link 0")].into_iter().collect()));
+    let out = TempDir::new().unwrap();
+    let losses = write_all(out.path(), Format::Anafora, [&extracted(), &other]);
+    assert_eq!(losses.iter().filter(|loss| loss.contains("parentsType")).count(), 1);
+    assert_anafora_opens(out.path());
+
+    let schema = fs::read_to_string(out.path().join("temporal-schema.xml")).unwrap();
+    assert!(schema.contains(r#"<property type="Value" input="text"/>"#), "{schema}");
+    assert!(!schema.contains("2024") && !schema.contains("5mg"), "{schema}");
+}
+
+#[test]
+fn bare_notes_get_a_schema_to_annotate_with_that_is_no_document() {
+    let out = TempDir::new().unwrap();
+    write_all(out.path(), Format::Anafora, &["n", "temporal-schema.xml"].map(|id| Document::new(id, "pain")));
+    let definition = definition(out.path());
+    let types = definition.children().as_slice().iter().flat_map(|category| category.children().as_slice());
+    assert_eq!(Vec::from_iter(types.map(|kind| attribute(kind, "type"))), ["EVENT", "TIMEX3", "ALINK", "TLINK"]);
+    for options in [ReadOptions::default(), ReadOptions::corpus()] {
+        assert!(read(&out, &options).unwrap().findings().is_empty());
+        assert_eq!(ids(&read_all(&out, &options).unwrap()), ["n", "temporal-schema.xml-2"]);
+    }
+}
+
+#[test]
+fn one_name_for_an_entity_and_a_link_is_reported() {
+    let mut note = extracted();
+    note.entities.push(Entity::new("x", "TLINK", [Span::new(2, 4)]));
+    let losses = write_all(TempDir::new().unwrap().path(), Format::Anafora, [&note]);
+    assert!(losses.iter().any(|loss| loss.contains("share a name")));
+}
+
+#[test]
+fn a_task_goes_to_anafora_and_back() {
+    let (out, mut writing) = (TempDir::new().unwrap(), WriteOptions::default());
+    writing.annotator = "preannotation".into();
+    let mut writer = Writer::create(&out, Format::Anafora, &writing).unwrap();
+    writer.write(&extracted()).unwrap();
+    assert!(writer.finish().unwrap().losses.is_empty());
+    assert_anafora_opens(out.path());
+    assert_eq!(words(&read_all(&out, &ReadOptions::default()).unwrap()[0].document), words(&extracted()));
+
+    // Anafora's pages count UTF-16 units, and save nothing in <info> but these two.
+    let mut task = Data::read(out.path().join("n/n.Temporal-Relation.preannotation.completed.xml")).unwrap();
+    let text = anafora_reader::Text::new(&extracted().text);
+    assert_eq!(text.words(&task.entities[0].spans).as_deref(), Some("fever"));
+    task.info = [("savetime", "10:00:00 10-04-2024"), ("progress", "completed")].into_iter().collect();
+    task.entities.truncate(2);
+    task.entities[1].properties.set("Value", "2024-03-05");
+    task.write(out.path().join("n/n.Temporal-Relation.maria.completed.xml")).unwrap();
+
+    let all = read_all(&out, &options(|o| o.xml_name_regex = Regex::new("maria").ok())).unwrap();
+    let note = &all[0].document;
+    assert_eq!((words(note), findings(&all[0])), (vec!["fever".to_owned(), "3 May".into()], vec![]));
+    assert_eq!((note.date.as_deref(), note.patient.as_deref()), (Some("2024-05-10"), Some("p1")));
+    assert_eq!(note.entities[1].value(), Some("2024-03-05"));
 }

@@ -1,5 +1,8 @@
-use tlink_document::Relation;
+use std::collections::{HashMap, HashSet};
 
+use tlink_document::{Entity, Relation, Span};
+
+use crate::round_trip::{extracted, renumbered};
 use crate::*;
 
 fn note(text: &str, annotations: &str) -> Parsed {
@@ -126,4 +129,121 @@ fn refuses_a_set_with_more_pairs_than_the_limit() {
 fn refuses_entities_that_cover_more_than_the_limit() {
     let annotations: String = (0..300).map(|number| format!("T{number}\tX 0 1000000\n")).collect();
     assert_refused(&[("n.txt", "a".repeat(1_000_000)), ("n.ann", annotations)], "characters in entities");
+}
+
+/// Holds an output folder to the rules of brat's configuration reader and its verifier.
+pub fn assert_brat_verifies(out: &Path) {
+    let configuration = fs::read_to_string(out.join("annotation.conf")).unwrap();
+    // What follows each name, by section and name.
+    let (mut declared, mut section) = (HashMap::<(&str, &str), String>::new(), "");
+    for line in configuration.lines().filter(|line| !line.is_empty() && !line.starts_with("<OVERLAP>")) {
+        if line.starts_with('[') {
+            section = line;
+            continue;
+        }
+        let (name, rest) = line.split_once('\t').unwrap_or((line, ""));
+        assert!(name.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-".contains(&c)), "{name}");
+        assert!(name.bytes().any(|c| c != b'-'), "{name}");
+        declared.entry((section, name)).or_default().push_str(&format!("{rest}, "));
+    }
+    let is = |section: &str, name: &str| declared.contains_key(&(section, name));
+    let lists = |name: &str, key: &str, wanted: &str| {
+        let list = declared[&("[attributes]", name)].split(", ").find_map(|part| part.strip_prefix(key));
+        list.unwrap().split('|').any(|own| own == wanted)
+    };
+    let paths = fs::read_dir(out).unwrap().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "ann")) {
+        let content = fs::read_to_string(path).unwrap();
+        let lines = Vec::from_iter(content.lines().map(|line| Vec::from_iter(line.split(['\t', ' ']))));
+        let kinds: HashMap<&str, &str> =
+            lines.iter().map(|line| (line[0], line[1].split(':').next().unwrap())).collect();
+        let triggers: HashSet<&str> = lines.iter().filter_map(|line| Some(line[1].split_once(':')?.1)).collect();
+        let mut attributes = HashSet::new();
+        for line in &lines {
+            let kind = line[1].split(':').next().unwrap();
+            let is_sound = match line[0].as_bytes()[0] {
+                b'T' => [is("[events]", kind), !is("[entities]", kind)] == [triggers.contains(line[0]); 2],
+                b'E' => line[2..].iter().all(|argument| {
+                    let role = argument.split(':').next().unwrap().trim_end_matches(|c: char| c.is_ascii_digit());
+                    declared[&("[events]", kind)].contains(&format!("{role}*:"))
+                }),
+                b'R' => {
+                    let [source, target] = [line[2], line[3]].map(|end| end.split(':').next().unwrap());
+                    declared[&("[relations]", kind)].contains(&format!("{source}:<ANY>, {target}:<ANY>"))
+                }
+                b'*' => declared[&("[relations]", kind)].contains("symmetric-transitive"),
+                b'A' => {
+                    attributes.insert((kind, line[2]))
+                        && lists(kind, "Arg:", kinds[line[2]])
+                        && line.get(3).is_none_or(|value| lists(kind, "Value:", value))
+                }
+                _ => true,
+            };
+            assert!(is_sound, "{line:?}");
+        }
+    }
+}
+
+#[test]
+fn names_that_brat_cannot_hold_verify_and_come_back() {
+    let mut note = Document::new("n", "a b c d");
+    for (place, kind) in ["Disease/Disorder", "Lésion", "症状", "--"].into_iter().enumerate() {
+        note.entities.push(Entity::new(format!("T{place}"), kind, [Span::new(2 * place, 2 * place + 1)]));
+    }
+    note.entities[0].properties =
+        [("côté", "left"), ("c_t_", "x"), ("cété", "y"), ("CUI", "C1"), ("CUI", "C2")].into_iter().collect();
+    note.entities[1].trigger = Some("T1".into());
+    note.entities[1].arguments.push("body/site", "T0");
+    note.relations.push(Relation::new("R1", Relation::PLAIN, "causé/par", "T0", "T2"));
+    note.relations[0].properties = [("Arg1", "d'où"), ("sûr?", "oui")].into_iter().collect();
+    let out = TempDir::new().unwrap();
+    assert_eq!(write_all(out.path(), Format::Brat, [&note]), [""; 0]);
+    assert_brat_verifies(out.path());
+    assert_eq!(renumbered(&read_all(&out, &ReadOptions::default()).unwrap()[0].document), renumbered(&note));
+}
+
+#[test]
+fn no_type_is_both_an_entity_and_an_event() {
+    let plain = "T1\tDrug 0 1\ta\nT2\tSign 2 3\tb\nE1\tSign:T2\nR1\tAt Arg1:T1 Arg2:T2\n";
+    let reversed = "T1\tSign 0 1\ta\nT2\tDrug 2 3\tb\nE1\tDrug:T2 Treats:T1\n";
+    let files = folder(&[("a.txt", "a b"), ("a.ann", plain), ("b.txt", "a b"), ("b.ann", reversed)]);
+    let (all, out) = (read_all(&files, &ReadOptions::default()).unwrap(), TempDir::new().unwrap());
+    assert_eq!(write_all(out.path(), Format::Brat, all.iter().map(|parsed| &parsed.document)), [""; 0]);
+    assert_brat_verifies(out.path());
+    for (before, after) in all.iter().zip(read_all(&out, &ReadOptions::default()).unwrap()) {
+        assert_eq!(before.document, after.document);
+    }
+}
+
+#[test]
+fn a_date_can_be_corrected_in_the_notes_box() {
+    let out = TempDir::new().unwrap();
+    write_all(out.path(), Format::Brat, [&extracted()]);
+    assert_brat_verifies(out.path());
+    let configuration = fs::read_to_string(out.path().join("annotation.conf")).unwrap();
+    for line in ["Polarity\tArg:EVENT, Value:NEG|POS", "BEFORE\tArg1:<ANY>, Arg2:<ANY>"] {
+        assert!(configuration.lines().any(|written| written == line), "{line}");
+    }
+    assert!(["2024", "5mg", "Reason"].iter().all(|words| !configuration.contains(words)), "{configuration}");
+
+    // brat lets an annotator type only in a comment of this type.
+    let path = out.path().join("n.ann");
+    let (written, before) = (fs::read_to_string(&path).unwrap(), "AnnotatorNotes T2\tValue=2024-05-03");
+    assert!(written.contains(before) && written.contains("AnnotatorNotes T4\tValue=P1W; Freq=3X\n"), "{written}");
+    fs::write(&path, written.replace(before, "AnnotatorNotes T2\tday first; value = 2024-03-05")).unwrap();
+    let all = read_all(&out, &ReadOptions::default()).unwrap();
+    assert_eq!(
+        Vec::from_iter(all[0].document.entities[1].properties.iter()),
+        [("Class", "DATE"), ("Value", "2024-03-05"), ("AnnotatorNotes", "day first")]
+    );
+}
+
+#[test]
+fn reads_values_as_attributes_and_names_with_slashes() {
+    let annotations =
+        "T1\tTIMEX3 0 1\ta\nA1\tValue T1 2024-05-03\nT2\tLésion/a_b 2 3\tb\n#1\ttlink-type T2\tLésion/a b\n";
+    let entities = note("a b", annotations).document.entities;
+    assert_eq!((entities[0].value(), entities[1].kind.as_str()), (Some("2024-05-03"), "Lésion/a b"));
+    let corrected = note("a b", &format!("{annotations}#2\tAnnotatorNotes T1\tValue=2024-03-05\n"));
+    assert_eq!(Vec::from_iter(corrected.document.entities[0].properties.iter()), [("Value", "2024-03-05")]);
 }

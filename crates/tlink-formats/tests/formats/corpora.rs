@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use tlink_formats::Regex;
 
+use crate::anafora::assert_anafora_opens;
+use crate::brat::assert_brat_verifies;
 use crate::round_trip::renumbered;
 use crate::*;
 
@@ -18,6 +20,11 @@ fn survives(path: &str, options: &ReadOptions, formats: &[Format]) -> Vec<Parsed
         let root = TempDir::new().unwrap();
         let out = root.path().join("out.jsonl");
         assert_eq!(write_all(&out, format, all.iter().map(|parsed| &parsed.document)), [""; 0], "{path} as {format}");
+        match format {
+            Format::Anafora => assert_anafora_opens(&out),
+            Format::Brat => assert_brat_verifies(&out),
+            _ => {}
+        }
         let back = read_all(out, &crate::options(|o| o.allow_missing_text = options.allow_missing_text)).unwrap();
         assert_eq!(ids(&back), ids(&all));
         for (before, after) in all.iter().zip(&back) {
@@ -64,6 +71,10 @@ fn samples_from_the_tools() {
     let mended = notes.iter().filter(|note| findings(note).iter().any(|finding| finding.contains("CRLF")));
     assert_eq!((notes.len(), mended.count()), (15, 11));
     assert!(notes.iter().flat_map(findings).all(|finding| finding.contains("CRLF")));
+    // Their types have slashes, and are events where they have arguments and entities where they have none.
+    let out = TempDir::new().unwrap();
+    write_all(out.path(), Format::Brat, notes.iter().map(|note| &note.document));
+    assert_brat_verifies(out.path());
     let both = read_all(data("format-samples/anafora"), &options(|o| o.every_annotation_file = true)).unwrap();
     assert_eq!(ids(&both), ["doc22", "doc22"]);
 }

@@ -24,6 +24,23 @@ pub fn awkward() -> Document {
     note
 }
 
+/// A note as `extract` leaves it.
+pub fn extracted() -> Document {
+    let mut note = Document::new("n", "😀 No fever on 3 May. Heparin 5mg three times a week.");
+    (note.date, note.patient) = (Some("2024-05-10".into()), Some("p1".into()));
+    let mut add = |id: &str, kind: &str, begin: usize, end: usize, properties: &[(&str, &str)]| {
+        let mut entity = Entity::new(id, kind, [Span::new(begin, end)]);
+        entity.properties = properties.iter().copied().collect();
+        note.entities.push(entity);
+    };
+    add("e1", "EVENT", 5, 10, &[("Kind", "problem"), ("Polarity", "NEG"), ("Reason", "No"), ("ReasonSpan", "2,4")]);
+    add("t2", "TIMEX3", 14, 19, &[("Class", "DATE"), ("Value", "2024-05-03")]);
+    add("e3", "EVENT", 21, 28, &[("Kind", "drug"), ("Dose", "5mg"), ("Concept", "heparin")]);
+    add("t4", "TIMEX3", 33, 51, &[("Class", "SET"), ("Value", "P1W"), ("Freq", "3X"), ("Quant", "EVERY")]);
+    note.relations.push(Relation::new("r1", "TLINK", "CONTAINS", "t2", "e1"));
+    note
+}
+
 /// The document with its ids replaced by positions, since formats renumber them.
 pub fn renumbered(document: &Document) -> Document {
     let mut note = document.clone();
@@ -55,6 +72,16 @@ fn every_span_property_and_link_comes_back() {
     for format in [Format::Anafora, Format::Brat, Format::Jsonl] {
         assert_eq!(there_and_back(&awkward(), format), (renumbered(&awkward()), vec![]), "{format}");
     }
+}
+
+#[test]
+fn dates_doses_and_comments_come_back() {
+    let mut note = extracted();
+    note.entities[1].properties.push("AnnotatorNotes", "check; or 5 March");
+    note.entities[3].properties.push("Value", "P7D");
+    let (back, losses) = there_and_back(&note, Format::Brat);
+    assert_eq!((back, losses), (renumbered(&note), vec![]));
+    assert_eq!(there_and_back(&note, Format::Anafora).0, renumbered(&note));
 }
 
 #[test]
