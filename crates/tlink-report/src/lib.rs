@@ -11,9 +11,9 @@ mod section;
 mod summary;
 mod terminal;
 
-pub use mistakes::{Mistake, MistakeKind, mistakes_html};
+pub use mistakes::{MISTAKES_FILE, Mistake, MistakeKind, mistakes_html};
 pub use plot::plot_svg;
-pub use report::report_html;
+pub use report::{REPORT_FILE, report_html};
 pub use results::{
     Comparison, FORMAT, Interval, LabelResult, Published, RecipeResult, Results, Run, Scores, SeedResult,
 };

@@ -5,6 +5,11 @@ use std::ops::Range;
 
 use askama::Template;
 
+use crate::REPORT_FILE;
+
+/// The name under which the report expects the error browser beside it.
+pub const MISTAKES_FILE: &str = "errors.html";
+
 /// A link that a recipe got wrong, in its passage. It has no `Debug`, which keeps the passage out of logs.
 #[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -25,8 +30,12 @@ pub struct Mistake {
     pub target: Vec<Range<usize>>,
     /// The classes of error that it falls in.
     pub classes: Vec<String>,
-    /// The model's score, unless the pair was no candidate.
+    /// The model's score, if it is known.
     pub score: Option<f64>,
+    /// What to show if it is not: that the pair was no candidate, say, or scored too low to be kept.
+    pub why_no_score: String,
+    /// If it belongs to a sample: how many mistakes of this kind the recipe made in all.
+    pub drawn_from: Option<usize>,
 }
 
 impl Mistake {
@@ -57,18 +66,24 @@ impl MistakeKind {
 }
 
 /// The error browser, as one HTML file that loads nothing. It holds the passages, and says so at its top.
+///
+/// It links to a report beside it.
 pub fn mistakes_html(title: &str, mistakes: &[Mistake]) -> String {
-    let mut filters = [("Recipe", 'r'), ("Kind", 'k'), ("Class", 'c')].map(|(title, key)| Filter {
-        title,
-        key,
-        choices: Vec::new(),
-        places: BTreeMap::new(),
-    });
+    let filters = [("Recipe", 'r', "article, .sample"), ("Kind", 'k', "article, .sample"), ("Class", 'c', "article")];
+    let mut filters =
+        filters.map(|(title, key, hides)| Filter { title, key, hides, choices: Vec::new(), places: BTreeMap::new() });
+    let mut samples: Vec<Sample> = Vec::new();
     let cards = mistakes
         .iter()
         .map(|mistake| {
             let [recipes, kinds, classes] = &mut filters;
             let mut tags = vec![recipes.count(&mistake.recipe), kinds.count(mistake.kind.name())];
+            let group = tags.join(" ");
+            match (samples.iter().position(|sample| sample.tags == group), mistake.drawn_from) {
+                (Some(place), _) => samples[place].drawn += 1,
+                (None, Some(all)) => samples.push(Sample { first: mistake, tags: group, drawn: 1, all }),
+                (None, None) => {}
+            }
             tags.extend(mistake.classes.iter().collect::<BTreeSet<_>>().into_iter().map(|class| classes.count(class)));
             let length = mistake.passage.chars().count();
             Card {
@@ -76,25 +91,41 @@ pub fn mistakes_html(title: &str, mistakes: &[Mistake]) -> String {
                 tags: tags.join(" "),
                 pieces: pieces(mistake),
                 overruns: mistake.source.iter().chain(&mistake.target).any(|span| span.end > length),
-                score: mistake.score.filter(|score| score.is_finite()).map(|score| format!("{score:.3}")),
+                score: match mistake.score.filter(|score| score.is_finite()) {
+                    Some(score) => format!("score {score:.3}"),
+                    None if mistake.why_no_score.is_empty() => "no score".into(),
+                    None => mistake.why_no_score.clone(),
+                },
             }
         })
         .collect();
-    Page { title, filters, cards }.to_string()
+    Page { title, report: REPORT_FILE, filters, samples, cards }.to_string()
 }
 
 #[derive(Template)]
 #[template(path = "mistakes.html")]
 struct Page<'a> {
     title: &'a str,
+    report: &'static str,
     filters: [Filter<'a>; 3],
+    samples: Vec<Sample<'a>>,
     cards: Vec<Card<'a>>,
+}
+
+/// The mistakes of one recipe and kind, and how many they were drawn from.
+struct Sample<'a> {
+    first: &'a Mistake,
+    tags: String,
+    drawn: usize,
+    all: usize,
 }
 
 /// A row of radio buttons. The style sheet knows a choice by its number, so that no user's text enters CSS.
 struct Filter<'a> {
     title: &'static str,
     key: char,
+    /// The selector of what it filters.
+    hides: &'static str,
     /// Each name with its number of mistakes.
     choices: Vec<(&'a str, usize)>,
     places: BTreeMap<&'a str, usize>,
@@ -118,7 +149,7 @@ struct Card<'a> {
     /// The passage, each piece with the roles that it plays, if any.
     pieces: Vec<(&'static str, String)>,
     overruns: bool,
-    score: Option<String>,
+    score: String,
 }
 
 fn pieces(mistake: &Mistake) -> Vec<(&'static str, String)> {

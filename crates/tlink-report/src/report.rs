@@ -5,11 +5,14 @@ use askama::Template;
 use crate::grid::Grid;
 use crate::plot::Figure;
 use crate::provenance::Provenance;
-use crate::{Results, format, summary};
+use crate::{MISTAKES_FILE, Results, format, summary};
+
+/// The name under which the error browser expects the report beside it.
+pub const REPORT_FILE: &str = "report.html";
 
 /// The report, as one HTML file that loads nothing and has no script.
 pub fn report_html(results: &Results) -> String {
-    let mut provenance = Provenance::new(&results.runs);
+    let mut provenance = Provenance::new(results);
     let mut parts = Vec::new();
     let own = [
         ("Main results", summary::main_tables(results), summary::seeds(results), None),
@@ -37,7 +40,8 @@ pub fn report_html(results: &Results) -> String {
         });
     }
     let seconds: f64 = results.runs.iter().filter_map(|run| run.seconds).filter(|seconds| seconds.is_finite()).sum();
-    Page { results, parts, provenance, time: (seconds > 0.0).then(|| format::duration(seconds)) }.to_string()
+    let time = (seconds > 0.0).then(|| format::duration(seconds));
+    Page { results, parts, provenance, time, mistakes: results.has_mistakes.then_some(MISTAKES_FILE) }.to_string()
 }
 
 const SIGNIFICANCE: &str = "Each difference is the first recipe's F1 less the second's, in points, with its bootstrap \
@@ -50,6 +54,7 @@ struct Page<'a> {
     parts: Vec<Part<'a>>,
     provenance: Provenance<'a>,
     time: Option<String>,
+    mistakes: Option<&'static str>,
 }
 
 struct Part<'a> {

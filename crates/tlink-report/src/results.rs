@@ -27,7 +27,13 @@ pub struct Results {
     /// The checksum of each part of the data, by its name.
     #[serde(default)]
     pub checksums: BTreeMap<String, String>,
-    /// Paragraphs that open the page.
+    /// The result in a sentence, which opens the page.
+    #[serde(default)]
+    pub summary: String,
+    /// Whether the error browser lies beside the page, which then links to it.
+    #[serde(default)]
+    pub has_mistakes: bool,
+    /// Paragraphs that follow the summary.
     #[serde(default)]
     pub notes: Vec<String>,
     /// The main table.
@@ -62,6 +68,8 @@ impl Results {
             measure: measure.into(),
             version: version.into(),
             checksums: BTreeMap::new(),
+            summary: String::new(),
+            has_mistakes: false,
             notes: Vec::new(),
             recipes: Vec::new(),
             other_systems: Vec::new(),
@@ -252,8 +260,14 @@ pub struct Run {
     pub recipe_toml: String,
     /// The seed.
     pub seed: u64,
-    /// The checksum of the data that it saw.
+    /// The checksum of the data that it trained on.
     pub data_checksum: String,
+    /// What it did with each part of the data, and that part's checksum among [`Results::checksums`].
+    #[serde(default)]
+    pub checksums: Vec<(String, String)>,
+    /// The command that repeats it.
+    #[serde(default)]
+    pub command: String,
     /// The version of the program that trained it.
     pub version: String,
     /// How many epochs it trained for.

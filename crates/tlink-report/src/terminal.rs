@@ -8,10 +8,11 @@ use crate::{Results, Section, summary};
 
 const GAP: usize = 2;
 
-/// The main table, the scores by label and the comparisons, for a terminal. A star marks the best of a column.
+/// The summary, the main table, the scores by label and the comparisons, for a terminal. A star marks a column's best.
 pub fn summary_text(results: &Results) -> String {
     let grids = summary::main_tables(results).into_iter().chain(summary::labels(results));
-    blocks(&format!("{}: {}", results.corpus, results.measure), grids.chain(summary::comparisons(results)))
+    let text = blocks(&format!("{}: {}", results.corpus, results.measure), grids.chain(summary::comparisons(results)));
+    if results.summary.is_empty() { text } else { format!("{}\n\n{text}", printable(&results.summary)) }
 }
 
 /// A section's heading and tables, for a terminal. A star marks the best of a column.

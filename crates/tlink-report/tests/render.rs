@@ -86,6 +86,8 @@ fn a_number_links_to_its_own_runs_and_they_to_their_recipe() {
 fn text_stays_text_and_pages_load_nothing() {
     let mut results = study(MARKUP);
     results.notes.push(MARKUP.into());
+    (results.summary, results.runs[0].command) = (MARKUP.into(), MARKUP.into());
+    results.runs[0].checksums.push((MARKUP.into(), MARKUP.into()));
     results.checksums.insert(MARKUP.into(), MARKUP.into());
     results.recipes[0].description = MARKUP.into();
     results.recipes[0].labels.push(LabelResult::new(MARKUP, Scores::default()));
@@ -93,6 +95,7 @@ fn text_stays_text_and_pages_load_nothing() {
     let mut mistake = Mistake::new(MARKUP, MistakeKind::FalseNegative, MARKUP.repeat(2));
     (mistake.document, mistake.label, mistake.classes) = (MARKUP.into(), MARKUP.into(), vec![MARKUP.into()]);
     mistake.source.push(0..MARKUP.len());
+    (mistake.why_no_score, mistake.drawn_from) = (MARKUP.into(), Some(2));
 
     let pages = [report_html(&results), mistakes_html(MARKUP, &[mistake])];
     assert!(pages.iter().all(|page| page.contains("default-src 'none'")));
@@ -101,7 +104,8 @@ fn text_stays_text_and_pages_load_nothing() {
         for forbidden in ["<script", "</script", "<b id", "\"x\"", "'y'", "src=", "url(", "@import"] {
             assert!(!output.contains(forbidden), "{forbidden}");
         }
-        assert_eq!(output.matches("href=").count(), output.matches("href=\"#").count());
+        let inward = output.matches("href=\"#").count() + output.matches("href=\"report.html\"").count();
+        assert_eq!(output.matches("href=").count(), inward);
     }
 }
 
@@ -181,4 +185,41 @@ fn the_error_browser_warns_first_and_marks_code_points() {
     assert_eq!(page.matches("goes past the end").count(), 1);
     assert!(page.contains("<article class=\"r0 k0 c0\">") && page.contains("<article class=\"r1 k1\">"));
     assert!(page.contains("id=\"c0\">far <small>1</small>"));
+}
+
+#[test]
+fn the_result_comes_first_and_a_number_gives_its_command_and_data() {
+    let mut results = study("plain");
+    (results.summary, results.notes) = ("joint won.".into(), vec!["A note.".into()]);
+    results.checksums.insert("train".into(), "abc".into());
+    results.runs[1].command = "repeat --threads 2".into();
+    results.runs[1].checksums.push(("trained on".into(), "abc".into()));
+    let page = report_html(&results);
+    assert!(between(&page, "</h1>", "A note.").contains("joint won."));
+    assert!(summary_text(&results).starts_with("joint won.\n\nours: plain\n"));
+    let anchor = page.split_once("\">62.5</a></strong>").unwrap().0.rsplit_once('#').unwrap().1;
+    let panel = between(&page, &format!("id=\"{anchor}\""), "</aside>");
+    assert!(
+        panel.contains(">repeat --threads 2</pre>") && between(panel, "trained on train ", "</code>").ends_with("abc")
+    );
+}
+
+#[test]
+fn the_pages_link_to_each_other() {
+    let (mut results, link) = (study("plain"), |file: &str| format!("href=\"{file}\""));
+    assert!(!report_html(&results).contains(&link(MISTAKES_FILE)));
+    results.has_mistakes = true;
+    assert!(report_html(&results).contains(&link(MISTAKES_FILE)));
+    assert!(mistakes_html("Errors", &[]).contains(&link(REPORT_FILE)));
+}
+
+#[test]
+fn the_error_browser_says_how_many_were_drawn_and_why_one_has_no_score() {
+    let mut missed = Mistake::new("joint", MistakeKind::FalseNegative, "");
+    (missed.drawn_from, missed.why_no_score) = (Some(287), "scored below 0.02".into());
+    let mut invented = Mistake::new("joint", MistakeKind::FalsePositive, "");
+    (invented.drawn_from, invented.score) = (Some(1), Some(0.75));
+    let page = mistakes_html("Errors", &[vec![missed; 50], vec![invented]].concat());
+    assert!(page.contains("50 of 287 false negatives") && page.contains("1 of 1 false positives"));
+    assert_eq!([">scored below 0.02<", ">score 0.750<"].map(|text| page.matches(text).count()), [50, 1]);
 }

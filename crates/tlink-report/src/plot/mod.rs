@@ -24,7 +24,7 @@ const MOST_MARKERS: usize = 16;
 
 /// One plot as an SVG file, with its title and legend, on white.
 pub fn plot_svg(plot: &Plot) -> String {
-    Figure::new(plot, (720, 340), true, &[], &mut Provenance::new(&[])).to_string()
+    Figure::new(plot, (720, 340), true, &[], &mut Provenance::default()).to_string()
 }
 
 #[derive(Template)]
