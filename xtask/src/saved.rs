@@ -1,6 +1,6 @@
 //! How results are named by what decides them, and kept safely on disk.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
@@ -85,13 +85,29 @@ pub fn size(folder: &Path) -> Result<u64> {
 
 /// Keeps other processes out of a folder, which is made if need be, until the result is dropped.
 pub fn lock(folder: &Path) -> Result<File> {
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock")));
-    let file = file.with_context(|| folder.display().to_string())?;
+    let file = lock_file(folder)?;
     match file.lock() {
         // Some network file systems have no locks.
         Err(error) if error.kind() != io::ErrorKind::Unsupported => Err(error).context(folder.display().to_string()),
         _ => Ok(file),
     }
+}
+
+/// The same without waiting: nothing if another process has the folder.
+pub fn try_lock(folder: &Path) -> Result<Option<File>> {
+    let file = lock_file(folder)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) if error.kind() != io::ErrorKind::Unsupported => {
+            Err(error).context(folder.display().to_string())
+        }
+        _ => Ok(Some(file)),
+    }
+}
+
+fn lock_file(folder: &Path) -> Result<File> {
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock")));
+    file.with_context(|| folder.display().to_string())
 }
 
 /// Writes a file that takes its name only when it is whole and on the disk.

@@ -64,7 +64,16 @@ impl Study {
 
     /// Says how many runs were trained.
     fn run(&self, arguments: &str) -> usize {
-        String::from_utf8_lossy(&self.reproduce(arguments).success().get_output().stderr).matches(", run ").count()
+        trained(self.reproduce(arguments))
+    }
+
+    /// The message of a command that must fail.
+    fn refusal(&self, arguments: &str) -> String {
+        String::from_utf8_lossy(&self.reproduce(arguments).failure().get_output().stderr).into()
+    }
+
+    fn printed(&self, arguments: &str) -> String {
+        String::from_utf8_lossy(&self.reproduce(arguments).success().get_output().stdout).into()
     }
 
     fn results(&self) -> Results {
@@ -84,6 +93,14 @@ impl Study {
             assert_eq!(tlink::Model::load(folder.join("model")).unwrap().recipe().seed, seed.seed);
         }
     }
+}
+
+fn trained(command: Assert) -> usize {
+    String::from_utf8_lossy(&command.success().get_output().stderr).matches(", run ").count()
+}
+
+fn sections(results: &Results) -> String {
+    Vec::from_iter(results.sections.iter().map(|section| section.id.as_str())).join(" ")
 }
 
 #[test]
@@ -108,13 +125,123 @@ fn runs_are_reported_and_reused_until_something_changes() {
 }
 
 #[test]
+fn nothing_that_other_source_code_made_is_used() {
+    let (study, own) = (Study::temporal(), format!("out/saved/{}", env!("TLINK_SOURCE")));
+    study.run("--only rc-sg");
+    assert!(study.path(&own).join("embeddings").exists());
+    fs::rename(study.path(&own), study.path("out/saved/0123456789ab")).unwrap();
+    assert!(study.refusal("--report-only").contains("source has changed"));
+    assert_eq!(study.run("--only rc-sg"), 1);
+    assert!(study.path(&own).join("embeddings").exists());
+}
+
+#[test]
+fn a_report_of_no_runs_is_refused_and_says_why() {
+    let study = Study::temporal();
+    assert!(study.refusal("--report-only").contains("has no finished run") && !study.path("out").exists());
+    study.run("--only rc-sg");
+    let report = study.read("out/report.html");
+    for other in ["--set dropout.input=0.1", "--only rc-random", "--develop"] {
+        assert!(study.refusal(&format!("--report-only {other}")).contains("--only rc-sg"), "{other}");
+    }
+    assert_eq!(study.read("out/report.html"), report);
+    study.assert_files_score_as_reported();
+    assert_eq!((study.run("--report-only"), study.read("out/report.html")), (0, report));
+}
+
+#[test]
+fn the_best_is_tested_against_the_next_and_a_users_recipe_too() {
+    let study = Study::temporal();
+    fs::write(study.path("mine.toml"), "extends = 'rc-random'\ndropout.input = 0.1").unwrap();
+    let printed = study.printed("--only rc-random --only rc-sg-fixed --only mine.toml --seeds 2");
+    let mut results = study.results();
+    results.recipes.sort_by(|a, b| b.mean.f1.total_cmp(&a.mean.f1));
+    let (best, next, first) = (&results.recipes[0].recipe, &results.recipes[1].recipe, &results.comparisons[0]);
+    assert_eq!((&first.recipe, &first.baseline), (best, next));
+    assert!(results.comparisons.iter().any(|pair| pair.recipe == "mine" || pair.baseline == "mine"));
+    assert!(printed.starts_with(&results.summary) && results.summary.contains(&format!("is that of “{best}”")));
+    assert!(results.summary.contains("over 2 seeds"));
+}
+
+#[test]
+fn a_runs_command_and_its_recipe_each_repeat_it() {
+    let study = Study::temporal();
+    study.run("--only rc-sg --seeds 2 --threads 1");
+    let results = study.results();
+    let run = &results.runs[1];
+    assert!(run.checksums.iter().all(|(_, own)| results.checksums.values().any(|checksum| checksum == own)));
+    assert_eq!((&run.data_checksum, run.seed), (&results.checksums["train"], 2));
+    assert!(tlink::Model::load(study.path("out/rc-sg/seed-2/model")).unwrap().card().contains(&run.data_checksum));
+
+    assert!(run.command.contains("--threads 1"));
+    assert_eq!(trained(study.xtask().args(&shlex::split(&run.command).unwrap()[2..]).assert()), 2);
+    let again: Results = serde_json::from_str(&study.read("runs/sample-again/results.json")).unwrap();
+    assert_eq!(again.recipes, results.recipes);
+
+    fs::write(study.path("rc-sg.toml"), &run.recipe_toml).unwrap();
+    let copy = "reproduce --data data --out copy --threads 1 --only rc-sg.toml";
+    assert_eq!(trained(study.xtask().args(copy.split(' ')).assert()), 1);
+    let copy: Results = serde_json::from_str(&study.read("copy/results.json")).unwrap();
+    assert_eq!((&*copy.recipes[0].recipe, &copy.recipes[0].seeds[..]), ("rc-sg-copy", &results.recipes[0].seeds[1..]));
+}
+
+#[test]
+fn a_readers_verdicts_are_counted_and_kept() {
+    let study = Study::temporal();
+    study.run("--only rc-sg");
+    let sheet = study.read("out/errors.csv");
+    let mut rows = Vec::from_iter(csv::Reader::from_reader(sheet.as_bytes()).into_records().map(Result::unwrap));
+    let mut saved = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
+    saved.write_record(sheet.lines().next().unwrap().split(',')).unwrap();
+    rows.reverse();
+    for (place, row) in rows.iter().enumerate() {
+        let verdict = if place == 0 { "Gold" } else { "model" };
+        saved.write_record(row.iter().take(9).chain([verdict, ""])).unwrap();
+    }
+    let saved = String::from_utf8(saved.into_inner().unwrap()).unwrap();
+    fs::write(study.path("out/errors.csv"), &saved).unwrap();
+
+    assert!(study.printed("--report-only").contains("A reader's verdicts"));
+    let errors = study.results().sections.into_iter().find(|section| section.id == "errors").unwrap();
+    let counts = Vec::from_iter(errors.tables[1].rows[0].cells.iter().map(|cell| cell.value.unwrap() as usize));
+    assert_eq!(counts, [1, rows.len() - 1, 0, 0, rows.len()]);
+    assert_eq!((study.read("out/errors.csv"), study.path("out/errors.new.csv").exists()), (saved, false));
+}
+
+#[test]
+fn recipes_are_developed_without_the_test_set_by_processes_that_share_the_runs() {
+    let (study, arguments) = (Study::temporal(), "--develop --only rc-random --only rc-sg --seeds 2");
+    let counts = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| study.run(arguments))).map(|process| process.join().unwrap())
+    });
+    assert_eq!(counts[0] + counts[1], 2 * 2 * 2);
+    let results = study.results();
+    assert_eq!((sections(&results).as_str(), results.recipes.len(), results.runs.len()), ("develop", 0, 8));
+    assert!(results.runs.iter().flat_map(|run| &run.checksums).all(|own| own.1 != results.checksums["test"]));
+    assert!(results.summary.contains("development data") && !study.path("out/gold").exists());
+}
+
+#[test]
+fn the_authors_settings_are_set_against_the_papers() {
+    let study = Study::temporal();
+    let printed = study.printed("--compare-settings --seeds 2");
+    for text in ["reversed window", "all of these", "± SD", "F1 less the paper's", "95% interval"] {
+        assert!(printed.contains(text), "{text}");
+    }
+    let results = study.results();
+    assert_eq!((sections(&results).as_str(), results.recipes.len()), ("authors-settings", 0));
+    let rows = &results.sections[0].tables[0].rows;
+    let [paper, reversed] = [0, 1].map(|row| rows[row].cells[2].value.unwrap());
+    assert_eq!((rows.len(), rows[1].cells[3].value), (13, Some(reversed - paper)));
+}
+
+#[test]
 fn the_study_fills_every_section_and_names_its_runs() {
     let study = Study::temporal();
     study.run("--study --only rc-sg");
     let results = study.results();
-    let sections = Vec::from_iter(results.sections.iter().map(|section| section.id.as_str())).join(" ");
     assert_eq!(
-        sections,
+        sections(&results),
         "types costs test-subsets development lambda encoders sizes search precision-recall calibration learning errors \
          candidates"
     );

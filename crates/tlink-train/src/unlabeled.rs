@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use tlink_document::Document;
 use tlink_text::{Token, Vocabulary, tokenize};
 
+use crate::checkpoint::Fingerprint;
+
 /// Notes without their annotations, split once so that many runs can share them.
 #[derive(Clone, Default)]
 pub struct Unlabeled {
@@ -54,6 +56,12 @@ impl Unlabeled {
     /// The number of tokens.
     pub fn tokens(&self) -> usize {
         self.texts.iter().map(Vec::len).sum()
+    }
+
+    /// The SHA-256, in hexadecimal, of the notes and their patients, in the order in which they were added.
+    pub fn checksum(&self) -> String {
+        let notes = self.originals.iter().zip(self.sources.iter().map(|source| &source.patient));
+        notes.fold(Fingerprint::default(), |all, note| all.json(&note)).hex()
     }
 
     /// Every spelling and how often it occurs, in no particular order.

@@ -1,27 +1,31 @@
 //! `cargo xtask reproduce`: the papers' experiments on a corpus.
 
 mod analysis;
+mod authors;
 pub mod corpus;
 mod outcome;
 mod output;
 mod plan;
 mod run;
+mod sheets;
 #[cfg(test)]
 mod tests;
+mod training;
+mod variants;
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use tlink::Device;
-use tlink_report::Results;
 
-use self::analysis::Analysis;
+use self::analysis::{Analysis, Report};
 use self::corpus::{Corpus, Location, Name};
 use self::output::Output;
-use self::plan::{Experiment, Planner, Topic};
-use self::run::Store;
+use self::plan::{Experiment, Planner, Request, Row, Stage, Topic};
+use self::run::{Run, Store};
 
 /// Runs a paper's experiments on a corpus, and writes the report. The same command resumes.
 #[derive(Args)]
@@ -34,76 +38,114 @@ pub struct Reproduce {
     /// Where the runs and the report go [default: runs/CORPUS]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The seeds of the main table [default: 3, or 1 on the sample and for a pretrained encoder]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000))]
-    seeds: Option<u64>,
-    /// Train only this recipe, a name or a file. Repeat it for several
-    #[arg(long, value_name = "RECIPE")]
-    only: Vec<String>,
-    /// After the main table, run the other experiments on development data
-    #[arg(long)]
-    study: bool,
-    /// Change a value in every recipe. Repeat it for several
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    #[command(flatten)]
+    request: Request,
     /// Train nothing, and write the report from the saved runs
-    #[arg(long, conflicts_with = "study")]
+    #[arg(long)]
     report_only: bool,
 }
 
 impl Reproduce {
     pub fn run(self, device: Device) -> Result<()> {
-        let is_seed = |setting: &String| setting.split('=').next().is_some_and(|key| key.trim() == "seed");
-        ensure!(!self.set.iter().any(is_seed), "the seeds are 1 to N: use --seeds N, not --set seed");
+        let request = &self.request;
+        request.check(self.corpus)?;
         let out = self.out.clone().unwrap_or_else(|| crate::root().join("runs").join(self.corpus.word()));
         let corpus = Corpus::read(self.corpus, &self.location, &out.join(output::DOWNLOAD))?;
-        let experiments =
-            Planner { corpus: &corpus, seeds: self.seeds, only: &self.only, settings: &self.set }.experiments()?;
-        let (main, study) = (&experiments[0], if self.study { &experiments[1..] } else { &[] });
-        let analysis = Analysis::new(&corpus, &experiments)?;
-        let output = Output::open(&out, &corpus, main)?;
-        let write_report = || -> Result<Results> {
-            let report = analysis.report(&output.store)?;
-            output.write_report(&report).map(|()| report.results)
-        };
+        let experiments = Planner { corpus: &corpus, request }.experiments()?;
+        let output = Output::open(&out, &corpus, &experiments[0])?;
+        let store = &output.store;
+        if self.report_only {
+            self.require_runs(&experiments, store)?;
+        } else if let Some(outdated) = store.outdated() {
+            tracing::warn!("{outdated}");
+        }
+        let analysis = Analysis::new(&corpus, &self.location, request, &experiments)?;
 
-        if !self.report_only {
-            train(main, &corpus, &output.store, device)?;
-        }
-        output.write_runs()?;
-        let mut results = write_report()?;
-        for experiment in study {
-            if train(experiment, &corpus, &output.store, device)? {
-                results = write_report()?;
+        // Processes share the work: each first takes the runs that no other has, and then waits for the rest.
+        let unfinished = experiments.iter().filter(|own| !self.report_only && !missing(own, store).is_empty());
+        let mut queue = VecDeque::from_iter(unfinished.map(|experiment| (experiment, false)));
+        let (mut latest, mut is_exported) = (None, !request.asks_for(Stage::Test));
+        while let Some((experiment, wait)) = queue.pop_front() {
+            train(experiment, &corpus, store, device, wait)?;
+            if !missing(experiment, store).is_empty() {
+                queue.push_back((experiment, true));
+                continue;
             }
+            if experiment.topic == Topic::Test {
+                output.write_runs(true)?;
+                is_exported = true;
+            }
+            latest = Some(output.write_report(&analysis)?);
         }
-        match print(&results, &output, &out) {
+        if !is_exported {
+            output.write_runs(!self.report_only)?;
+        }
+        let report = latest.map_or_else(|| output.write_report(&analysis), Ok)?;
+        match print(&report, request, &output, &out) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             printed => Ok(printed?),
         }
     }
-}
 
-fn print(results: &Results, output: &Output, folder: &Path) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    writeln!(out, "{}", tlink_report::summary_text(results))?;
-    for section in results.sections.iter().filter(|section| !section.tables.is_empty()) {
-        writeln!(out, "{}", tlink_report::section_text(results, section))?;
+    /// A report without what was asked for must not replace one that has it.
+    fn require_runs(&self, experiments: &[Experiment], store: &Store) -> Result<()> {
+        let is_named = |row: &&Row| row.wanted > 0 || self.request.only.is_empty();
+        let is_saved = |row: &Row| row.seeds.iter().any(|runs| runs.iter().all(|run| store.has(run)));
+        let stages = [
+            (Stage::Test, "the main table"),
+            (Stage::Develop, "--develop"),
+            (Stage::Authors, "--compare-settings"),
+            (Stage::Study, "--study"),
+        ];
+        for (stage, name) in stages.into_iter().filter(|&(stage, _)| self.request.asks_for(stage)) {
+            let own = experiments.iter().filter(|experiment| experiment.topic.stage() == stage);
+            ensure!(
+                own.flat_map(|experiment| &experiment.rows).filter(is_named).any(is_saved),
+                "--report-only found no saved run for {name}, and has changed nothing\n- {}",
+                store.explain()
+            );
+        }
+        Ok(())
     }
-    writeln!(out, "The report is {}", folder.join(output::REPORT).display())?;
-    output.rescoring().map_or(Ok(()), |command| writeln!(out, "To score a run again, in that folder:\n  {command}"))
 }
 
-/// Makes the wanted runs that are not yet saved, and says whether there were any.
-fn train(Experiment { topic, rows }: &Experiment, corpus: &Corpus, store: &Store, device: Device) -> Result<bool> {
-    let runs = rows.iter().flat_map(|row| row.seeds.iter().take(row.wanted).flatten().map(move |run| (row, run)));
-    let mut runs = Vec::from_iter(runs.filter(|(_, run)| !store.has(run)));
+fn print(Report { results, asked, .. }: &Report, request: &Request, output: &Output, folder: &Path) -> io::Result<()> {
+    let (mut out, tested) = (io::stdout().lock(), request.asks_for(Stage::Test));
+    if tested {
+        writeln!(out, "{}", tlink_report::summary_text(results))?;
+        for section in results.sections.iter().filter(|section| !section.tables.is_empty()) {
+            writeln!(out, "{}", tlink_report::section_text(results, section))?;
+        }
+    } else {
+        // Whoever is choosing settings should not be shown the test set's scores.
+        for section in asked {
+            writeln!(out, "{}\n{}\n", tlink_report::section_text(results, section), section.notes.join("\n"))?;
+        }
+    }
+    writeln!(out, "The report is {}", folder.join(tlink_report::REPORT_FILE).display())?;
+    let rescoring = output.rescoring().filter(|_| tested);
+    rescoring.map_or(Ok(()), |command| writeln!(out, "To score a run again, in that folder:\n  {command}"))
+}
+
+/// The wanted runs that are not yet saved.
+fn missing<'a>(experiment: &'a Experiment, store: &Store) -> Vec<(&'a Row, &'a Run)> {
+    let wanted = |row: &'a Row| row.seeds.iter().take(row.wanted).flatten().map(move |run| (row, run));
+    let mut runs = Vec::from_iter(experiment.rows.iter().flat_map(wanted).filter(|(_, run)| !store.has(run)));
     // Then an interrupted table has every row.
     runs.sort_by_key(|(_, run)| run.recipe.seed);
+    runs
+}
+
+/// Makes those runs. Unless it is to `wait` for them, it passes over any that another process is making.
+fn train(experiment: &Experiment, corpus: &Corpus, store: &Store, device: Device, wait: bool) -> Result<()> {
+    let (topic, runs) = (experiment.topic, missing(experiment, store));
     for (done, (row, run)) in runs.iter().enumerate() {
-        let name = row.label();
-        tracing::info!("{topic:?}, run {} of {}: {name}", done + 1, runs.len());
-        store.complete(run, corpus, device, *topic == Topic::Test).with_context(|| format!("cannot run {name}"))?;
+        if let Some(claim) = store.claim(run, wait)? {
+            let name = row.label();
+            tracing::info!("{topic:?}, run {} of {}: {name}", done + 1, runs.len());
+            let completed = store.complete(run, &claim, corpus, device, topic == Topic::Test);
+            completed.with_context(|| format!("cannot run {name}"))?;
+        }
     }
-    Ok(!runs.is_empty())
+    Ok(())
 }

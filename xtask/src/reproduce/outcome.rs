@@ -7,7 +7,8 @@ use tlink::{Document, Relation};
 
 use super::corpus::Corpus;
 use super::plan::{Experiment, Row};
-use super::run::{Run, Saved, Store};
+use super::run::{Run, Store};
+use super::training::Saved;
 
 /// A run with what it left.
 pub struct Outcome<'a> {
@@ -20,7 +21,8 @@ pub struct Outcome<'a> {
 impl<'a> Outcome<'a> {
     pub fn load(run: &'a Run, corpus: &'a Corpus, store: &Store) -> Result<Self> {
         let (saved, references) = (store.load(run)?, Vec::from_iter(corpus.documents(&run.split.predict)));
-        ensure!(saved.links.len() == references.len(), "the saved run {} is damaged; delete it", run.id());
+        let is_whole = [saved.links.len(), saved.unreached.len()] == [references.len(); 2];
+        ensure!(is_whole, "the saved run {} is damaged; delete it", run.id());
         Ok(Self { run, saved, references })
     }
 

@@ -6,19 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tlink::formats::{Format, WriteOptions, Writer};
 use tlink::{Document, Model};
+use tlink_report::{MISTAKES_FILE, REPORT_FILE};
 
-use super::analysis::{Report, errors};
+use super::analysis::{Analysis, Report};
 use super::corpus::{Corpus, Paper};
 use super::outcome::Outcome;
 use super::plan::Experiment;
 use super::run::{Run, Store};
-use crate::saved::{self, replace};
+use super::sheets::{SHEET, Sheets};
+use crate::saved::replace;
 
 pub const DOWNLOAD: &str = "download";
-pub const REPORT: &str = "report.html";
 const RESULTS: &str = "results.json";
-const BROWSER: &str = "errors.html";
-const SHEET: &str = "errors.csv";
 const GOLD: &str = "gold";
 
 pub struct Output<'a> {
@@ -31,7 +30,8 @@ pub struct Output<'a> {
 impl<'a> Output<'a> {
     /// Fails if the folder holds something under one of our names, and is not from an earlier run.
     pub fn open(folder: &'a Path, corpus: &'a Corpus, main: &'a Experiment) -> Result<Self> {
-        let (files, recipes) = ([REPORT, RESULTS, BROWSER, SHEET, GOLD], || main.rows.iter().map(|row| &*row.name));
+        let files = [REPORT_FILE, RESULTS, MISTAKES_FILE, SHEET, GOLD];
+        let recipes = || main.rows.iter().map(|row| &*row.name);
         for name in recipes() {
             let plain = name.starts_with(char::is_alphanumeric) && Path::new(name).file_name() == Some(name.as_ref());
             let taken = files.iter().chain(&[DOWNLOAD, Store::FOLDER]).any(|own| own.eq_ignore_ascii_case(name));
@@ -41,18 +41,21 @@ impl<'a> Output<'a> {
             let ours = !path.exists() || folder.join(Store::FOLDER).exists();
             ensure!(ours, "{} is not from an earlier run: move it, or give another --out", path.display());
         }
-        Ok(Self { folder, corpus, main, store: Store::open(folder)? })
+        Ok(Self { folder, corpus, main, store: Store::new(folder) })
     }
 
     /// Writes the test set, and each saved test run's predictions and model.
-    pub fn write_runs(&self) -> Result<()> {
+    ///
+    /// What stands in the place of a run that is not saved comes from another recipe or corpus, and `prune` removes it.
+    pub fn write_runs(&self, prune: bool) -> Result<()> {
         let _lock = self.store.lock()?;
         self.write_documents(&self.folder.join(GOLD), "gold", self.corpus.documents(&self.corpus.test).cloned())?;
-        for run in self.runs() {
-            // What is there may come from another recipe or corpus.
-            let folder = self.folder.join(place(run));
-            remove(&folder)?;
-            if self.store.has(run) {
+        for run in self.main.runs() {
+            let (folder, is_saved) = (self.folder.join(place(run)), self.store.has(run));
+            if is_saved || prune {
+                remove(&folder)?;
+            }
+            if is_saved {
                 let outcome = Outcome::load(run, self.corpus, &self.store)?;
                 let documents = (0..outcome.references.len()).map(|i| outcome.prediction(i, outcome.saved.threshold));
                 // A run that was made on another machine may have come without its model.
@@ -66,30 +69,25 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
-    pub fn write_report(&self, Report { results, mistakes }: &Report) -> Result<()> {
+    /// The lock covers the analysis too, or a report of fewer runs could replace another process's.
+    pub fn write_report(&self, analysis: &Analysis) -> Result<Report> {
         let _lock = self.store.lock()?;
+        let sheets = Sheets::read(self.folder)?;
+        let report = analysis.report(&self.store, &sheets)?;
+        let Report { results, mistakes, .. } = &report;
         replace(&self.folder.join(RESULTS), (serde_json::to_string_pretty(results)? + "\n").as_bytes())?;
-        replace(&self.folder.join(REPORT), tlink_report::report_html(results).as_bytes())?;
-        replace(&self.folder.join(BROWSER), tlink_report::mistakes_html(&results.title, mistakes).as_bytes())?;
-        self.write_sheet(&errors::csv(mistakes)?)
-    }
-
-    /// A reader may have put verdicts in the last sheet, so one that has changed since it was written stays.
-    fn write_sheet(&self, sheet: &[u8]) -> Result<()> {
-        let (path, stamp) = (self.folder.join(SHEET), self.folder.join(Store::FOLDER).join("errors.sha256"));
-        let (new, last) = (saved::checksum(sheet), fs::read_to_string(&stamp).unwrap_or_default());
-        if path.exists() && ![&new, &last].contains(&&saved::checksum_of_file(&path)?) {
-            let aside = path.with_extension("new.csv");
-            tracing::warn!("{} has been edited, so the new sheet is {}", path.display(), aside.display());
-            return replace(&aside, sheet);
+        replace(&self.folder.join(REPORT_FILE), tlink_report::report_html(results).as_bytes())?;
+        if results.has_mistakes {
+            let page = tlink_report::mistakes_html(&results.title, mistakes);
+            replace(&self.folder.join(MISTAKES_FILE), page.as_bytes())?;
+            sheets.write(mistakes)?;
         }
-        replace(&path, sheet)?;
-        replace(&stamp, new.as_bytes())
+        Ok(report)
     }
 
     /// A command that scores one of the runs again, from within the folder.
     pub fn rescoring(&self) -> Option<String> {
-        let predictions = place(self.runs().find(|run| self.store.has(run))?).join("predictions");
+        let predictions = place(self.main.runs().find(|run| self.store.has(run))?).join("predictions");
         let sides = format!("-r {GOLD} -p {}", predictions.display());
         Some(match self.corpus.name.paper() {
             Paper::LeeuwenbergMoens => {
@@ -97,10 +95,6 @@ impl<'a> Output<'a> {
             }
             Paper::Labda => format!("tlink evaluate {sides} --scorer scienceie"),
         })
-    }
-
-    fn runs(&self) -> impl Iterator<Item = &'a Run> {
-        self.main.rows.iter().flat_map(|row| row.seeds.iter().flatten())
     }
 
     fn write_documents(&self, folder: &Path, annotator: &str, documents: impl Iterator<Item = Document>) -> Result<()> {

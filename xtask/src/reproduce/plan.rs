@@ -1,43 +1,14 @@
 //! The experiments of the two papers, as lists of runs.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use clap::Args;
 use tlink::Recipe;
 use tlink::train::{folds, shuffled};
 
+use super::authors::Following;
 use super::corpus::{Corpus, Name, Paper};
 use super::run::{Run, Split};
-
-/// A row's name, its recipe, and the settings that change it.
-type Step = (&'static str, &'static str, &'static [&'static str]);
-
-/// From `labda` to `labda-plus`. The later steps are `labda-plus` with what is still to come taken out.
-const LABDA_STEPS: &[Step] = &[
-    ("as published", "labda", &[]),
-    ("+ overlapping keyphrases", "labda", &["candidates.overlapping=true"]),
-    ("+ tuned sizes, window and schedule", "labda-plus", &["rules=[]", "skip_gram.pretrain_epochs=0"]),
-    ("+ pre-trained word vectors", "labda-plus", &["rules=[]"]),
-    ("the same without positions", "labda-plus", &["rules=[]", "input.position_width=0"]),
-    ("+ rules, with positions", "labda-plus", &[]),
-];
-
-const LABDA_ENCODERS: &[Step] = &[
-    ("CNN", "labda-plus", &[]),
-    ("LSTM, with the skip-gram loss", "labda-plus", &["encoder.kind=lstm", "skip_gram.weight=0.1"]),
-];
-
-/// Footnote 1, and the other paper's encoder.
-const ENCODERS: &[Step] = &[
-    ("LSTM", "rc-sg", &[]),
-    ("bidirectional LSTM", "rc-sg", &["encoder.bidirectional=true"]),
-    ("LSTM with attention", "rc-sg", &["encoder.attention=true"]),
-    ("CNN", "rc-sg", &["encoder.kind=cnn"]),
-];
-
-// Section 4.4 and Figure 7.
-const LAMBDAS: [f64; 5] = [0.01, 0.1, 1.0, 10.0, 100.0];
-const WIDTHS: [usize; 3] = [25, 50, 100];
-const WINDOWS: [usize; 3] = [2, 4, 8];
-const PERCENTAGES: [usize; 4] = [25, 50, 75, 100];
+use super::variants::{self, PAST_THE_PAPER, Variant};
 
 /// Each document is scored once however many folds there are, and a third would double the cost of the study.
 pub const FOLDS: usize = 2;
@@ -45,15 +16,82 @@ pub const FOLDS: usize = 2;
 pub const SEED: u64 = 1;
 /// The sample only shows that the pipeline works, so it should not take long.
 const SAMPLE_EPOCHS: usize = 20;
-/// The recipes that join the main table of a temporal corpus. The study leaves them out.
-const PAST_THE_PAPER: &[&str] = &["one-pass", ON_REQUEST];
-/// It needs a download and hours of a CPU, so only `--only` trains it.
-const ON_REQUEST: &str = "transformer";
+
+/// Which runs the user wants.
+#[derive(Args, Default)]
+pub struct Request {
+    /// How many seeds [default: 3, or 1 on the sample, for a pretrained encoder and for a file that names its seed]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000))]
+    pub seeds: Option<u64>,
+    /// Train only this recipe, a name or a file. Repeat it for several
+    #[arg(long, value_name = "RECIPE")]
+    pub only: Vec<String>,
+    /// What the paper's five recipes follow [default: authors on THYME, or else paper]
+    #[arg(long, value_enum, value_name = "WHOSE", ignore_case = true)]
+    pub settings: Option<Following>,
+    /// Change a value in every recipe. Repeat it for several
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Score the recipes on development data, in place of the test set
+    #[arg(long)]
+    pub develop: bool,
+    /// Measure each of the authors' settings on development data, in place of the main table
+    #[arg(long, conflicts_with = "only")]
+    pub compare_settings: bool,
+    /// Also run the paper's other experiments, on development data
+    #[arg(long)]
+    pub study: bool,
+}
+
+impl Request {
+    /// Refuses what cannot apply to this corpus.
+    pub fn check(&self, corpus: Name) -> Result<()> {
+        let is_seed = |setting: &String| setting.split('=').next().is_some_and(|key| key.trim() == "seed");
+        ensure!(!self.set.iter().any(is_seed), "the seeds are 1 to N: use --seeds N, not --set seed");
+        ensure!(
+            self.following(corpus).is_some() || (self.settings.is_none() && !self.compare_settings),
+            "--settings and --compare-settings are for the rc- recipes, which do not run on {}",
+            corpus.word()
+        );
+        Ok(())
+    }
+
+    /// What the paper's five recipes follow, if this corpus has them.
+    pub fn following(&self, corpus: Name) -> Option<Following> {
+        match corpus {
+            Name::E3cSpanish | Name::Scienceie => None,
+            Name::Thyme => self.settings.or(Some(Following::Authors)),
+            Name::Sample | Name::E3c => self.settings.or(Some(Following::Paper)),
+        }
+    }
+
+    pub fn asks_for(&self, stage: Stage) -> bool {
+        match stage {
+            Stage::Test => !self.develop && !self.compare_settings,
+            Stage::Develop => self.develop,
+            Stage::Authors => self.compare_settings,
+            Stage::Study => self.study,
+        }
+    }
+}
+
+/// The experiments that one flag asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Test,
+    Develop,
+    Authors,
+    Study,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     /// The main table. No other experiment sees the test set.
     Test,
+    /// The same rows on development data.
+    Develop,
+    /// Each of the authors' settings.
+    Authors,
     Settings,
     Lambda,
     Encoders,
@@ -62,9 +100,26 @@ pub enum Topic {
     Steps,
 }
 
+impl Topic {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Test => Stage::Test,
+            Self::Develop => Stage::Develop,
+            Self::Authors => Stage::Authors,
+            _ => Stage::Study,
+        }
+    }
+}
+
 pub struct Experiment {
     pub topic: Topic,
     pub rows: Vec<Row>,
+}
+
+impl Experiment {
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.rows.iter().flat_map(|row| row.seeds.iter().flatten())
+    }
 }
 
 /// One figure of a table or a plot.
@@ -76,94 +131,84 @@ pub struct Row {
     pub wanted: usize,
     /// For each seed, the runs whose counts are pooled: one, or one for each fold.
     pub seeds: Vec<Vec<Run>>,
+    /// The flags that train this row, but for its data and its seeds.
+    pub arguments: Vec<String>,
 }
 
 impl Row {
     pub fn label(&self) -> String {
         self.x.map_or(self.name.clone(), |x| format!("{} at {x}", self.name))
     }
+
+    /// The recipe of its first seed.
+    pub fn recipe(&self) -> &Recipe {
+        &self.seeds[0][0].recipe
+    }
 }
 
 /// Lists the runs for a corpus.
 pub struct Planner<'a> {
     pub corpus: &'a Corpus,
-    /// The main table's, if the user chose them.
-    pub seeds: Option<u64>,
-    pub only: &'a [String],
-    /// The user's `KEY=VALUE`s. An experiment's own override them.
-    pub settings: &'a [String],
-}
-
-/// A row before it has runs.
-struct Variant {
-    name: String,
-    recipe: String,
-    settings: Vec<String>,
-    x: Option<f64>,
-    /// The share of the training documents whose annotations are used.
-    percentage: usize,
-}
-
-impl Variant {
-    fn plain(recipe: &str) -> Self {
-        Self { name: recipe.into(), recipe: recipe.into(), settings: Vec::new(), x: None, percentage: 100 }
-    }
-
-    fn of_steps(steps: &[Step]) -> Vec<Self> {
-        let variant = |&(name, recipe, settings): &Step| Self {
-            name: name.into(),
-            settings: settings.iter().map(|&setting| setting.into()).collect(),
-            ..Self::plain(recipe)
-        };
-        steps.iter().map(variant).collect()
-    }
+    pub request: &'a Request,
 }
 
 impl Planner<'_> {
-    /// The main table and then the study, in the order in which they run.
+    /// The main table and then the rest, in the order in which they run.
     pub fn experiments(&self) -> Result<Vec<Experiment>> {
         let paper = self.corpus.name.paper();
-        let (listed, study) = match paper {
+        let (listed, rest) = match paper {
             // The paper's recipes need the English tagger.
             _ if self.corpus.name == Name::E3cSpanish => (PAST_THE_PAPER[..1].to_vec(), Vec::new()),
-            Paper::LeeuwenbergMoens => ([paper.recipes(), PAST_THE_PAPER].concat(), temporal_study(paper.recipes())),
-            Paper::Labda => {
-                let study = [(Topic::Steps, LABDA_STEPS), (Topic::Encoders, LABDA_ENCODERS)];
-                (paper.recipes().to_vec(), study.map(|(topic, steps)| (topic, Variant::of_steps(steps))).into())
+            Paper::LeeuwenbergMoens => {
+                let mut rest = vec![(Topic::Authors, variants::authors_settings())];
+                rest.extend(variants::temporal_study(paper.recipes()));
+                ([paper.recipes(), PAST_THE_PAPER].concat(), rest)
             }
+            Paper::Labda => (paper.recipes().to_vec(), variants::labda_study()),
         };
         let mut main = Vec::from_iter(listed.into_iter().map(Variant::plain));
-        for recipe in self.only {
-            let name = Recipe::load(recipe)?.name;
-            match main.iter().find(|variant| variant.name == name) {
-                Some(listed) => anyhow::ensure!(listed.recipe == *recipe, "two recipes are called {name}"),
-                None => main.push(Variant { name, ..Variant::plain(recipe) }),
+        for recipe in self.only() {
+            if main.iter().all(|variant| variant.recipe != recipe) {
+                let is_built_in = Recipe::names().any(|name| name == recipe);
+                let variant = if is_built_in { Variant::plain(recipe) } else { Variant::of_file(recipe, &main)? };
+                main.push(variant);
             }
         }
         let experiment = |(topic, variants): (Topic, Vec<Variant>)| {
             let rows = variants.into_iter().filter_map(|variant| self.row(topic, variant).transpose());
             Ok(Experiment { topic, rows: rows.collect::<Result<_>>()? })
         };
-        [(Topic::Test, main)].into_iter().chain(study).map(experiment).collect()
+        [(Topic::Test, main.clone()), (Topic::Develop, main)].into_iter().chain(rest).map(experiment).collect()
+    }
+
+    /// `--only`, with the built-in recipes in their own letter case.
+    fn only(&self) -> impl Iterator<Item = &str> {
+        let given = self.request.only.iter().map(String::as_str);
+        given.map(|given| Recipe::names().find(|name| name.eq_ignore_ascii_case(given)).unwrap_or(given))
     }
 
     /// A row that is not wanted need not suit the user's settings, and is left out if it does not.
     fn row(&self, topic: Topic, variant: Variant) -> Result<Option<Row>> {
-        let wanted = self.only.is_empty() && variant.recipe != ON_REQUEST || self.only.contains(&variant.recipe);
-        let recipe = match self.recipe(&variant) {
+        let request = self.request;
+        let chosen = request.only.is_empty() && !variant.on_request || self.only().any(|own| own == variant.recipe);
+        let wanted = chosen && request.asks_for(topic.stage());
+        let following = match topic {
+            _ if !Paper::LeeuwenbergMoens.recipes().contains(&variant.recipe.as_str()) => None,
+            Topic::Authors => Some(Following::Paper),
+            _ => request.following(self.corpus.name),
+        };
+        let recipe = match self.recipe(&variant, following) {
             Err(_) if !wanted => return Ok(None),
             recipe => recipe.with_context(|| format!("cannot plan {}", variant.name))?,
         };
         // With `--set encoder.model`, `one-pass` is `transformer` under another name.
         let pretrained = !recipe.encoder.model.is_empty();
-        if !wanted && pretrained && variant.recipe != ON_REQUEST {
+        if !chosen && pretrained && !variant.on_request {
             return Ok(None);
         }
-        let usual = self.seeds.unwrap_or(if self.corpus.name == Name::Sample { 1 } else { 3 });
-        let (seeds, splits) = match topic {
-            Topic::Test => (1..=usual, vec![self.test_split()]),
-            _ => (SEED..=SEED, self.development_splits()),
-        };
+        let usual = request.seeds.unwrap_or(if self.corpus.name == Name::Sample { 1 } else { 3 });
+        let count = if topic.stage() == Stage::Study { 1 } else { usual };
+        let splits = if topic == Topic::Test { vec![self.test_split()] } else { self.development_splits() };
         let runs = |seed: u64| {
             let mut recipe = recipe.clone();
             recipe.seed = seed;
@@ -172,18 +217,41 @@ impl Planner<'_> {
                 .map(|split| Run::new(recipe.clone(), shrink(split, variant.percentage), self.corpus))
                 .collect()
         };
-        let seeds: Vec<_> = seeds.map(runs).collect::<Result<_>>()?;
-        let wanted = usize::from(wanted) * if pretrained && self.seeds.is_none() { 1 } else { seeds.len() };
-        Ok(Some(Row { name: variant.name, x: variant.x, wanted, seeds }))
+        let seeds: Vec<_> = (recipe.seed..recipe.seed + count).map(runs).collect::<Result<_>>()?;
+        let once = request.seeds.is_none() && (pretrained || variant.stated.contains_key("seed"));
+        let wanted = usize::from(wanted) * if once { 1 } else { seeds.len() };
+        let arguments = self.arguments(topic, &variant, following);
+        Ok(Some(Row { name: variant.name, x: variant.x, wanted, seeds, arguments }))
     }
 
-    fn recipe(&self, variant: &Variant) -> Result<Recipe> {
-        let cap = (self.corpus.name == Name::Sample).then(|| format!("schedule.max_epochs={SAMPLE_EPOCHS}"));
+    /// What a user's file states is changed only by `--set`, and that only by the experiment.
+    fn recipe(&self, variant: &Variant, following: Option<Following>) -> Result<Recipe> {
+        let mut settings = Vec::from_iter(following.into_iter().flat_map(Following::settings).map(String::from));
+        // Every recipe is measured with the papers' vocabulary.
+        if !variant.states("input", "min_patients") {
+            settings.push("input.min_patients=1".into());
+        }
+        if self.corpus.name == Name::Sample && !variant.states("schedule", "max_epochs") {
+            settings.push(format!("schedule.max_epochs={SAMPLE_EPOCHS}"));
+        }
         let mut recipe = Recipe::load(&variant.recipe)?;
-        // Every recipe is measured with the papers' vocabulary, unless `--set` says otherwise.
-        recipe.input.min_patients = 1;
-        recipe.set_all(&Vec::from_iter(cap.iter().chain(self.settings).chain(&variant.settings)))?;
+        if !variant.stated.is_empty() {
+            recipe.name.clone_from(&variant.name);
+        }
+        recipe.set_all(&settings)?;
+        recipe.set_all(&Vec::from_iter(self.request.set.iter().chain(&variant.settings)))?;
         Ok(recipe)
+    }
+
+    fn arguments(&self, topic: Topic, variant: &Variant, following: Option<Following>) -> Vec<String> {
+        let mut arguments = vec!["--only".to_owned(), variant.recipe.clone()];
+        arguments.extend((topic != Topic::Test).then(|| "--develop".to_owned()));
+        // No flag but this one shrinks the training set.
+        arguments.extend((variant.percentage < 100).then(|| "--study".to_owned()));
+        arguments.extend(following.into_iter().flat_map(|following| ["--settings".to_owned(), following.word()]));
+        let settings = self.request.set.iter().chain(&variant.settings);
+        arguments.extend(settings.flat_map(|setting| ["--set".to_owned(), setting.clone()]));
+        arguments
     }
 
     /// LaBDA chooses the epoch on the development set. Leeuwenberg and Moens train on it, and hold out a few notes.
@@ -211,38 +279,6 @@ impl Planner<'_> {
         };
         (0..FOLDS).map(split).collect()
     }
-}
-
-fn temporal_study(recipes: &[&str]) -> Vec<(Topic, Vec<Variant>)> {
-    let lambdas = ["rc-sg", "rc-sglr"].into_iter().flat_map(|recipe| {
-        LAMBDAS.map(|x| Variant {
-            settings: vec![format!("skip_gram.weight={x:?}")],
-            x: Some(x),
-            ..Variant::plain(recipe)
-        })
-    });
-    let sizes = recipes.iter().flat_map(|recipe| {
-        PERCENTAGES.map(|percentage| Variant { percentage, x: Some(percentage as f64), ..Variant::plain(recipe) })
-    });
-    let grid = WIDTHS.into_iter().flat_map(|units| WIDTHS.map(|width| (units, width, WINDOWS[0])));
-    // The wider windows are tried at the sizes that the paper chose.
-    let search =
-        grid.chain(WINDOWS[1..].iter().map(|&window| (100, 25, window))).map(|(units, width, window)| Variant {
-            name: format!("{units} units, word width {width}, window {window}"),
-            settings: vec![
-                format!("encoder.units={units}"),
-                format!("input.word_width={width}"),
-                format!("skip_gram.window={window}"),
-            ],
-            ..Variant::plain("rc-sg")
-        });
-    vec![
-        (Topic::Settings, recipes.iter().map(|recipe| Variant::plain(recipe)).collect()),
-        (Topic::Lambda, lambdas.collect()),
-        (Topic::Encoders, Variant::of_steps(ENCODERS)),
-        (Topic::Sizes, sizes.collect()),
-        (Topic::Search, search.collect()),
-    ]
 }
 
 /// Keeps the annotations of a share of the training documents, which includes every smaller share.

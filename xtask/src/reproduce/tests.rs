@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use tlink::Document;
 
+use super::authors::{DIFFERENCES, Following};
 use super::corpus::{Corpus, Name, Parts};
-use super::plan::{Experiment, Planner, Topic};
-use super::run::Run;
+use super::plan::{Experiment, Planner, Request, Topic};
+use super::run::{Run, Store};
 
 fn parts(dev: usize) -> Parts {
     let notes = |part: &str, count: usize| (0..count).map(|i| Document::new(format!("{part}{i}"), "Pain.")).collect();
@@ -14,8 +15,12 @@ fn parts(dev: usize) -> Parts {
 }
 
 fn plan(corpus: &Corpus, only: &[&str], settings: &[&str]) -> Vec<Experiment> {
-    let [only, settings] = [only, settings].map(|words| Vec::from_iter(words.iter().map(|word| word.to_string())));
-    Planner { corpus, seeds: Some(2), only: &only, settings: &settings }.experiments().unwrap()
+    let [only, set] = [only, settings].map(|words| Vec::from_iter(words.iter().map(|word| word.to_string())));
+    planned(corpus, Request { seeds: Some(2), only, set, settings: Some(Following::Paper), ..Request::default() })
+}
+
+fn planned(corpus: &Corpus, request: Request) -> Vec<Experiment> {
+    Planner { corpus, request: &request }.experiments().unwrap()
 }
 
 /// The first seed's runs.
@@ -77,7 +82,7 @@ fn any_change_to_a_run_changes_its_key() {
         |parts| parts.train[3].text.push('!'),
         |parts| parts.dev[0].text.push('!'),
         |parts| parts.test[0].text.push('!'),
-        |parts| parts.unlabeled_checksum.push('1'),
+        |parts| parts.unlabeled.extend(&["Fever."]),
     ];
     let mut keys = HashSet::new();
     for change in changes {
@@ -93,8 +98,63 @@ fn any_change_to_a_run_changes_its_key() {
 
 #[test]
 fn a_setting_need_only_suit_the_recipes_that_are_trained() {
-    let plan = plan(&Corpus::new(Name::E3c, parts(0)).unwrap(), &["rc-sg", "relations"], &["skip_gram.weight=1"]);
+    let plan = plan(&Corpus::new(Name::E3c, parts(0)).unwrap(), &["RC-SG", "relations"], &["skip_gram.weight=1"]);
     let wanted = plan[0].rows.iter().filter(|row| row.wanted > 0).map(|row| row.name.as_str());
     assert_eq!(Vec::from_iter(wanted), ["rc-sg", "relations"]);
     assert!(plan[0].rows.iter().all(|row| row.name != "rc-sg-fixed"));
+}
+
+#[test]
+fn the_authors_settings_are_thymes_default_and_reach_only_the_papers_recipes() {
+    let main = |name, settings| {
+        planned(&Corpus::new(name, parts(3)).unwrap(), Request { settings, ..Request::default() }).remove(0).rows
+    };
+    let (usual, paper) = (main(Name::Thyme, None), main(Name::Thyme, Some(Following::Paper)));
+    let changed = usual.iter().zip(&paper).filter(|(a, b)| a.recipe() != b.recipe()).map(|(a, _)| a.name.as_str());
+    assert_eq!(Vec::from_iter(changed), Name::Thyme.paper().recipes());
+    assert_eq!((usual[3].recipe().input.tag_width, paper[3].recipe().input.tag_width), (20, 40));
+    assert_eq!(main(Name::E3c, None)[3].recipe(), paper[3].recipe());
+    assert_eq!(main(Name::E3c, Some(Following::Authors))[3].recipe(), usual[3].recipe());
+    assert!(Request { settings: Some(Following::Authors), ..Request::default() }.check(Name::Scienceie).is_err());
+}
+
+#[test]
+fn each_of_the_authors_settings_is_compared_alone_and_nothing_else_is_trained() {
+    let corpus = Corpus::new(Name::E3c, parts(0)).unwrap();
+    let request = Request { compare_settings: true, settings: Some(Following::Authors), ..Request::default() };
+    let all = planned(&corpus, request);
+    for experiment in &all {
+        let seeds = if experiment.topic == Topic::Authors { 3 } else { 0 };
+        assert!(experiment.rows.iter().all(|row| row.wanted == seeds));
+    }
+    let compared = all.iter().find(|experiment| experiment.topic == Topic::Authors).unwrap();
+    let keys: HashSet<&String> = compared.runs().map(|run| &run.key).collect();
+    assert_eq!(keys.len(), (DIFFERENCES.len() + 2) * 3 * 2);
+    let paper = plan(&corpus, &[], &[]);
+    assert_eq!(runs(&all, Topic::Authors, "as in the paper")[0].key, runs(&paper, Topic::Develop, "rc-sg")[0].key);
+    assert_eq!(runs(&all, Topic::Authors, "all of these")[0].key, runs(&all, Topic::Develop, "rc-sg")[0].key);
+}
+
+#[test]
+fn the_search_is_for_rc_sg_unless_only_names_others() {
+    let corpus = Corpus::new(Name::E3c, parts(0)).unwrap();
+    let searched = |only: &[&str]| {
+        let only = only.iter().map(|name| name.to_string()).collect();
+        let all = planned(&corpus, Request { only, study: true, ..Request::default() });
+        let searches = all.iter().filter(|experiment| experiment.topic == Topic::Search);
+        Vec::from_iter(searches.map(|search| search.rows.iter().map(|row| row.wanted).sum::<usize>()))
+    };
+    assert_eq!(searched(&[]), [0, 0, 0, 11, 0]);
+    assert_eq!(searched(&["rc-random", "rc-sglr"]), [9, 0, 0, 0, 11]);
+}
+
+#[test]
+fn a_run_has_one_claim_at_a_time() {
+    let (out, all) = (tempfile::tempdir().unwrap(), plan(&Corpus::new(Name::E3c, parts(0)).unwrap(), &[], &[]));
+    let (store, folds) = (Store::new(out.path()), runs(&all, Topic::Develop, "rc-sg"));
+    let claim = store.claim(&folds[0], false).unwrap();
+    assert!(claim.is_some() && store.claim(&folds[0], false).unwrap().is_none());
+    assert!(store.claim(&folds[1], false).unwrap().is_some());
+    drop(claim);
+    assert!(store.claim(&folds[0], true).unwrap().is_some());
 }

@@ -6,7 +6,7 @@ use tlink::eval::{Measure, Scorer};
 use tlink_report::{Axis, Cell, Column, Plot, Point, Row, Section, Series, Table, Unit};
 
 use crate::reproduce::outcome::Finished;
-use crate::reproduce::run::LOWEST_SCORE;
+use crate::reproduce::training::LOWEST_SCORE;
 
 const BINS: usize = 10;
 

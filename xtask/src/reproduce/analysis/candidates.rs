@@ -17,7 +17,7 @@ pub fn section(corpus: &Corpus, main: &Experiment) -> Result<Section> {
     ];
     let mut table = Table::new("Part", columns.map(|(title, unit)| Column::new(title, unit)));
     table.columns.iter_mut().for_each(|column| column.mark_highest = false);
-    let mut recipes = Vec::from_iter(main.rows.iter().map(|row| &row.seeds[0][0].recipe));
+    let mut recipes = Vec::from_iter(main.rows.iter().map(|row| row.recipe()));
     recipes.dedup_by(|a, b| a.candidates == b.candidates);
     for &recipe in &recipes {
         let mut recipe = recipe.clone();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tlink_report::{Cell, Column, Row, Section, Table, Unit};
 
 use crate::reproduce::outcome::Finished;
-use crate::reproduce::run::Saved;
+use crate::reproduce::training::Saved;
 
 pub fn section(rows: &[Finished]) -> Section {
     let mut table = Table::new("Recipe", ["Model, MB", "Training, s"].map(|title| Column::new(title, Unit::Number)));

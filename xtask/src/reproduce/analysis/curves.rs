@@ -5,7 +5,7 @@ use tlink::train::Epoch;
 use tlink_report::{Axis, Plot, Point, Section, Series, Unit};
 
 use crate::reproduce::outcome::Finished;
-use crate::reproduce::run::LOWEST_SCORE;
+use crate::reproduce::training::LOWEST_SCORE;
 
 const THRESHOLDS: [f64; 13] = [LOWEST_SCORE, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98];
 

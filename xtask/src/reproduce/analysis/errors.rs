@@ -1,8 +1,7 @@
 //! Table 3: a sample of each recipe's wrong links, sorted into the paper's classes.
 
-use std::ops::Range;
+use std::collections::HashMap;
 
-use anyhow::Result;
 use tlink::eval::{ErrorClass, ErrorRules, Frequencies, Link, Wording, sample};
 use tlink::{Document, Entity, Relation, Span};
 use tlink_report::{Cell, Column, Mistake, MistakeKind, Row, Section, Table, Unit};
@@ -11,15 +10,25 @@ use super::published;
 use crate::reproduce::corpus::{Corpus, Name, Paper, thyme};
 use crate::reproduce::outcome::Finished;
 use crate::reproduce::plan::SEED;
+use crate::reproduce::sheets::{Sheets, Verdict};
+use crate::reproduce::training::LOWEST_SCORE;
 
 /// Of each kind, for each recipe.
 const SAMPLE: usize = 50;
 /// The characters shown on each side of a link.
 const CONTEXT: usize = 120;
 const PAPER_RULES: ErrorRules = ErrorRules::new(10.0, 250.0);
+const UNREACHED: &str = "not scored: the pair was no candidate";
+const OUTSCORED: &str = "scored lower than another link of the same pair";
+const VERDICTS: [(Verdict, &str); 4] = [
+    (Verdict::Gold, "mistake in the annotations"),
+    (Verdict::Model, "mistake of the model"),
+    (Verdict::Unsure, "unsure"),
+    (Verdict::Unknown, "not understood"),
+];
 
 /// The table, and the links behind it. Each recipe's come from its first seed.
-pub fn analyse(corpus: &Corpus, rows: &[Finished]) -> (Section, Vec<Mistake>) {
+pub fn analyse(corpus: &Corpus, rows: &[Finished], sheets: &Sheets) -> (Section, Vec<Mistake>) {
     let first = &rows[0].seeds[0][0];
     let seen: Frequencies = corpus.documents(&first.run.split.train).map(|document| &document.text).collect();
     let wordings = Vec::from_iter(first.references.iter().map(|document| Wording::new(&document.text, &seen)));
@@ -41,7 +50,13 @@ pub fn analyse(corpus: &Corpus, rows: &[Finished]) -> (Section, Vec<Mistake>) {
             for (place, link) in sample(&links, SAMPLE, SEED) {
                 let mut mistake = in_passage(&row.row.name, kind, &link, outcome.references[place]);
                 mistake.classes = rules.classify(&link, &wordings[place]).iter().map(|c| c.name().into()).collect();
-                mistake.score = score(link.relation, &outcome.saved.links[place]);
+                mistake.drawn_from = Some(links.len());
+                let (saved, unreached) = (&outcome.saved.links[place], &outcome.saved.unreached[place]);
+                let consistent = outcome.run.recipe.task.consistent;
+                match score(link.relation, outcome.references[place], saved, unreached, consistent) {
+                    Ok(score) => mistake.score = Some(score),
+                    Err(why) => mistake.why_no_score = why,
+                }
                 mistakes.push(mistake);
             }
         }
@@ -56,7 +71,7 @@ pub fn analyse(corpus: &Corpus, rows: &[Finished]) -> (Section, Vec<Mistake>) {
         format!(
             "Up to {SAMPLE} false positives and {SAMPLE} false negatives of each recipe's first seed, sorted by rule. A \
              link can be in several classes. errors.html shows them in their passages. Mistakes in the annotations need \
-             a reader, for whom errors.csv has an empty column."
+             a reader: write gold, model or unsure in the verdict column of errors.csv, and run --report-only."
         ),
         format!(
             "An argument is infrequent if its count in the annotated training text is below {}, and frequent above {}.",
@@ -67,6 +82,7 @@ pub fn analyse(corpus: &Corpus, rows: &[Finished]) -> (Section, Vec<Mistake>) {
         section.notes[1] += " These are the limits for THYME, 10 and 250, scaled by the number of training links.";
     }
     section.tables.push(table);
+    add_verdicts(&mut section, rows, &mistakes, sheets);
     if corpus.name.paper() == Paper::LeeuwenbergMoens {
         section.title += " (Table 3)";
         section.tables.push(published::table_3());
@@ -83,14 +99,49 @@ fn rules(corpus: &Corpus) -> ErrorRules {
     ErrorRules::new(scaled(PAPER_RULES.infrequent), scaled(PAPER_RULES.frequent))
 }
 
-/// What the model gave this link, if that was enough to be saved.
-fn score(link: &Relation, saved: &[Relation]) -> Option<f64> {
-    let same = |other: &&Relation| {
-        let ends = (&link.source, &link.target);
-        other.label == link.label
-            && (ends == (&other.source, &other.target) || other.set.is_some() && ends == (&other.target, &other.source))
-    };
-    saved.iter().find(same)?.score.map(f64::from)
+/// What the model gave this link, or else why that was not saved. A `consistent` model refuses some links.
+fn score(
+    link: &Relation,
+    gold: &Document,
+    saved: &[Relation],
+    unreached: &[String],
+    consistent: bool,
+) -> Result<f64, String> {
+    // Entities with the same spans are one mention, and a model names only one of them.
+    let spans: HashMap<&str, _> = gold.entities.iter().map(|entity| (entity.id.as_str(), &entity.spans)).collect();
+    let ends = |link: &Relation| (spans.get(&*link.source).copied(), spans.get(&*link.target).copied());
+    let (source, target) = ends(link);
+    let pair = Vec::from_iter(saved.iter().filter(|other| [(source, target), (target, source)].contains(&ends(other))));
+    let same = pair.iter().find(|other| other.label == link.label && (other.set.is_some() || ends(other).0 == source));
+    match same.and_then(|other| other.score) {
+        Some(score) => Ok(score.into()),
+        None if unreached.contains(&link.id) => Err(UNREACHED.into()),
+        None if !pair.is_empty() => Err(OUTSCORED.into()),
+        None if consistent => Err(format!("scored below {LOWEST_SCORE}, or contradicted likelier links")),
+        None => Err(format!("scored below {LOWEST_SCORE}")),
+    }
+}
+
+/// The paper's last class, which needs a reader.
+fn add_verdicts(section: &mut Section, rows: &[Finished], mistakes: &[Mistake], sheets: &Sheets) {
+    let titles = VERDICTS.iter().map(|own| own.1).chain(["links judged"]);
+    let (mut table, mut found) = (Table::new("Recipe", titles.map(|title| Column::new(title, Unit::Count))), 0);
+    for row in rows {
+        let own = mistakes.iter().filter(|mistake| mistake.recipe == row.row.name);
+        let given = Vec::from_iter(own.filter_map(|mistake| sheets.verdict(mistake)));
+        let counts = VERDICTS.iter().map(|own| given.iter().filter(|said| **said == own.0).count());
+        let cells = counts.chain([given.len()]).map(|count| Cell::new(count as f64, vec![row.seeds[0][0].run.id()]));
+        if !given.is_empty() {
+            table.rows.push(Row::new(&row.row.name, cells));
+        }
+        found += given.len();
+    }
+    table.title = "A reader's verdicts".into();
+    section.tables.extend((found > 0).then_some(table));
+    if let strays @ 1.. = sheets.judged().saturating_sub(found) {
+        section.notes.push(format!("Verdicts on links that are not in this sample, and so not counted: {strays}."));
+    }
+    section.notes.extend(sheets.unread.iter().map(|name| format!("Not all of {name} could be read.")));
 }
 
 fn in_passage(recipe: &str, kind: MistakeKind, link: &Link, document: &Document) -> Mistake {
@@ -109,57 +160,22 @@ fn in_passage(recipe: &str, kind: MistakeKind, link: &Link, document: &Document)
     mistake
 }
 
-/// The mistakes as a sheet for a reader, who fills in the last column.
-pub fn csv(mistakes: &[Mistake]) -> Result<Vec<u8>> {
-    let mut sheet = csv::Writer::from_writer(Vec::new());
-    let header = "recipe,kind,document,source,label,target,classes,score,passage,verdict";
-    sheet.write_record(header.split(','))?;
-    for mistake in mistakes {
-        let cells = [
-            mistake.recipe.clone(),
-            if mistake.kind == MistakeKind::FalsePositive { "false positive" } else { "false negative" }.into(),
-            mistake.document.clone(),
-            words(&mistake.passage, &mistake.source),
-            mistake.label.clone(),
-            words(&mistake.passage, &mistake.target),
-            mistake.classes.join(" "),
-            mistake.score.map(|score| format!("{score:.3}")).unwrap_or_default(),
-            bracketed(mistake),
-            String::new(),
-        ];
-        sheet.write_record(cells.map(|cell| tlink::formats::table::guarded(&cell).into_owned()))?;
-    }
-    Ok(sheet.into_inner()?)
-}
-
-fn words(passage: &str, marks: &[Range<usize>]) -> String {
-    Vec::from_iter(marks.iter().map(|mark| String::from_iter(passage.chars().take(mark.end).skip(mark.start))))
-        .join(" ")
-}
-
-/// The passage with `[[source]]` and `{{target}}` marked, since their words may occur in it twice.
-fn bracketed(mistake: &Mistake) -> String {
-    let (sides, mut text) = ([(&mistake.source, "[[", "]]"), (&mistake.target, "{{", "}}")], String::new());
-    for (offset, character) in mistake.passage.chars().enumerate() {
-        text.extend(sides.iter().filter(|side| side.0.iter().any(|mark| mark.start == offset)).map(|side| side.1));
-        text.push(character);
-        text.extend(sides.iter().filter(|side| side.0.iter().any(|mark| mark.end == offset + 1)).map(|side| side.2));
-    }
-    text
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_sheet_marks_the_link_and_holds_no_formula() {
-        let mut mistake = Mistake::new("rc-sg", MistakeKind::FalseNegative, "=é pain, -2 days");
-        mistake.source.push(9..16);
-        mistake.target.push(3..7);
-        (mistake.document, mistake.label) = ("@n1".into(), "CONTAINS".into());
-        let sheet = String::from_utf8(csv(&[mistake]).unwrap()).unwrap();
-        let row = "rc-sg,false negative,'@n1,'-2 days,CONTAINS,pain,,,\"'=é {{pain}}, [[-2 days]]\",";
-        assert_eq!(sheet.lines().nth(1), Some(row));
+    fn a_low_score_is_told_from_a_pair_that_was_no_candidate() {
+        let mut gold = Document::new("note", "a b c d e");
+        let entity = |(place, id): (usize, &str)| Entity::new(id, "EVENT", [Span::new(2 * place, 2 * place + 1)]);
+        gold.entities = ["a", "b", "c", "d", "e"].into_iter().enumerate().map(entity).collect();
+        let link = |source: &str, target: &str| Relation::new(target, "TLINK", "CONTAINS", source, target);
+        gold.relations = ["b", "c", "d", "e"].map(|target| link("a", target)).into();
+        let mut saved = [link("a", "b"), link("c", "a")];
+        saved[0].score = Some(0.25);
+        let scores = gold.relations.iter().map(|link| score(link, &gold, &saved, &["e".to_owned()], false));
+        let expected: [Result<f64, String>; 4] =
+            [Ok(0.25), Err(OUTSCORED.into()), Err("scored below 0.02".into()), Err(UNREACHED.into())];
+        assert_eq!(Vec::from_iter(scores), expected);
     }
 }

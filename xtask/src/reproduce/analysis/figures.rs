@@ -28,6 +28,7 @@ pub fn f1_cell(tally: &Tally, runs: Vec<String>) -> Cell {
 
 pub fn f1_cell_with_interval(tally: &Tally, runs: Vec<String>) -> Cell {
     let mut cell = f1_cell(tally, runs);
+    cell.deviation = cell.value.and_then(|_| tally.deviation(Counts::f1));
     cell.interval = cell.value.and_then(|_| f1_interval(tally));
     cell
 }

@@ -1,8 +1,9 @@
 //! The recipes on the test set: their scores, and whether they differ by more than chance.
 
-use tlink::eval::{Counts, paired_t_test};
-use tlink_report::{Column, Comparison, LabelResult, RecipeResult, Results, Row, Section, SeedResult, Table, Unit};
+use tlink::eval::Counts;
+use tlink_report::{Column, LabelResult, RecipeResult, Results, Row, Section, SeedResult, Table, Unit};
 
+use super::ranking::Ranking;
 use super::{figures, published};
 use crate::reproduce::corpus::Paper;
 use crate::reproduce::outcome::{Finished, Tally};
@@ -13,16 +14,21 @@ const PAST_THE_PAPER: [(&str, &str); 2] = [("one-pass", "rc-sg"), ("transformer"
 pub fn add(results: &mut Results, paper: Paper, rows: &[Finished]) {
     let totals = Vec::from_iter(rows.iter().map(Finished::total));
     results.recipes = rows.iter().zip(&totals).map(|(row, total)| recipe(paper, row, total)).collect();
-    let total = |name: &str| rows.iter().position(|row| row.row.name == name).map(|place| &totals[place]);
-    let compare = |&(recipe, baseline): &(&str, &str)| {
-        let (ours, theirs) = (total(recipe)?, total(baseline)?);
-        let ((difference, interval), test) = (figures::difference(ours, theirs), paired_t_test(&ours.paired(theirs)));
-        let mut comparison = Comparison::new(recipe, baseline, difference);
-        (comparison.interval, comparison.t, comparison.p) =
-            (interval, test.map(|test| test.t), test.map(|test| test.p));
-        Some(comparison)
-    };
-    results.comparisons = published::COMPARISONS.iter().chain(&PAST_THE_PAPER).filter_map(compare).collect();
+    let (ranking, mut pairs) = (Ranking::new(rows, &totals), Vec::new());
+    results.summary = ranking.sentence("the test set");
+    // The best meets the next, and any recipe that no paper sets against another.
+    let usual = || published::COMPARISONS.iter().chain(&PAST_THE_PAPER);
+    let is_unpaired = |name: &str| usual().all(|&(recipe, baseline)| name != recipe && name != baseline);
+    for (rank, &other) in ranking.order.iter().enumerate().skip(1) {
+        pairs.extend((rank == 1 || is_unpaired(&rows[other].row.name)).then_some((ranking.order[0], other)));
+    }
+    let place = |name: &str| rows.iter().position(|row| row.row.name == name);
+    for (ours, theirs) in usual().filter_map(|&(recipe, baseline)| place(recipe).zip(place(baseline))) {
+        if !pairs.contains(&(ours, theirs)) && !pairs.contains(&(theirs, ours)) {
+            pairs.push((ours, theirs));
+        }
+    }
+    results.comparisons = pairs.into_iter().map(|(ours, theirs)| ranking.compare(ours, theirs)).collect();
     match paper {
         Paper::LeeuwenbergMoens => results.other_systems = published::other_systems(),
         Paper::Labda => add_labels(results, rows),

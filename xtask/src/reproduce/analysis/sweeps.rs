@@ -3,6 +3,7 @@
 use tlink_report::{Axis, Cell, Column, Plot, Point, Row, Scores, Section, Series, Table, Unit};
 
 use super::figures;
+use super::ranking::Ranking;
 use crate::reproduce::corpus::Paper;
 use crate::reproduce::outcome::Finished;
 
@@ -10,7 +11,8 @@ use crate::reproduce::outcome::Finished;
 #[derive(Clone, Copy)]
 pub enum Baseline {
     None,
-    First,
+    /// One of the rows, and what the heading calls it.
+    Row(usize, &'static str),
     Previous,
 }
 
@@ -19,7 +21,7 @@ pub fn table(paper: Paper, rows: &[Finished], baseline: Baseline) -> Table {
     let mut table = Table::new("Variant", ["Precision", "Recall", "F1"].map(|title| Column::new(title, Unit::Score)));
     table.columns.extend(match baseline {
         Baseline::None => None,
-        Baseline::First => Some(Column::new("F1 less the first row's", Unit::Difference)),
+        Baseline::Row(_, name) => Some(Column::new(format!("F1 less {name}'s"), Unit::Difference)),
         Baseline::Previous => Some(Column::new("F1 less the row above's", Unit::Difference)),
     });
     let totals = Vec::from_iter(rows.iter().map(Finished::total));
@@ -35,13 +37,26 @@ pub fn table(paper: Paper, rows: &[Finished], baseline: Baseline) -> Table {
         };
         cells.extend(match baseline {
             Baseline::None => None,
-            _ if place == 0 => Some(Cell::default()),
-            Baseline::First => Some(against(0)),
-            Baseline::Previous => Some(against(place - 1)),
+            Baseline::Row(other, _) => Some(if place == other { Cell::default() } else { against(other) }),
+            Baseline::Previous => Some(place.checked_sub(1).map_or_else(Cell::default, against)),
         });
         table.rows.push(Row::new(row.row.label(), cells));
     }
     table
+}
+
+/// Recipes or settings over several seeds, from which a user is to choose. The first note says which is best.
+pub fn choice(paper: Paper, rows: &[Finished], mut section: Section, baseline: Option<Baseline>) -> Section {
+    let totals = Vec::from_iter(rows.iter().map(Finished::total));
+    let ranking = Ranking::new(rows, &totals);
+    let mut table = table(paper, rows, baseline.unwrap_or(Baseline::Row(ranking.order[0], "the best")));
+    table.columns.push(Column::new("Seeds", Unit::Count));
+    for (shown, row) in table.rows.iter_mut().zip(rows) {
+        shown.cells.push(Cell::new(row.seeds.len() as f64, Vec::new()));
+    }
+    section.notes.push(ranking.sentence("development data"));
+    section.tables.push(table);
+    section
 }
 
 /// Figure 6.

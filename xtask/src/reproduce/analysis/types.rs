@@ -53,7 +53,7 @@ fn measure(scorer: Scorer, kind: &str, label: Option<&str>) -> Measure {
 }
 
 fn learns(row: &Finished, measure: &Measure) -> bool {
-    let task = &row.seeds[0][0].run.recipe.task;
+    let task = &row.row.recipe().task;
     let kind =
         task.kind.is_empty() || measure.kind.iter().all(|own| *own == task.kind || task.other_kinds.contains(own));
     kind && task.labels.as_ref().is_none_or(|named| measure.labels.iter().any(|label| named.contains(label)))

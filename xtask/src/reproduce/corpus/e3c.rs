@@ -74,7 +74,6 @@ impl Language {
         let mut parts = Parts { train, test, ..Parts::default() };
         for documents in self.unlabeled(data)? {
             parts.unlabeled.extend(&Vec::from_iter(documents.iter().map(|document| &document.text)));
-            parts.unlabeled_checksum += &tlink::train::checksum(&documents);
         }
         Ok(parts)
     }

@@ -77,6 +77,20 @@ pub struct Location {
     /// MIMIC-III's NOTEEVENTS.csv or MIMIC-IV's discharge.csv, plain or gzipped, as unlabelled text for THYME
     #[arg(long, value_name = "FILE")]
     pub mimic: Option<PathBuf>,
+    /// The ROW_IDs of the MIMIC-III notes to take, one a line [default: the first 500 that pass the paper's filter]
+    #[arg(long, value_name = "FILE", requires = "mimic")]
+    pub mimic_rows: Option<PathBuf>,
+}
+
+impl Location {
+    /// The flags that give it.
+    pub fn arguments(&self) -> Vec<String> {
+        let Self { data, text, mimic, mimic_rows } = self;
+        let flags = [("--data", data), ("--text", text), ("--mimic", mimic), ("--mimic-rows", mimic_rows)];
+        let given =
+            flags.into_iter().filter_map(|(flag, path)| Some([flag.into(), path.as_ref()?.display().to_string()]));
+        given.flatten().collect()
+    }
 }
 
 /// What a corpus's reader gives.
@@ -86,7 +100,6 @@ pub struct Parts {
     pub dev: Vec<Document>,
     pub test: Vec<Document>,
     pub unlabeled: Unlabeled,
-    pub unlabeled_checksum: String,
     /// What a reader of the report should know about this copy.
     pub notes: Vec<String>,
 }
@@ -108,7 +121,7 @@ pub struct Corpus {
 impl Corpus {
     /// Reads the corpus. If that needs a download, it goes into the folder `download`.
     pub fn read(name: Name, location: &Location, download: &Path) -> Result<Self> {
-        let Location { data, text, mimic } = location;
+        let Location { data, text, mimic, .. } = location;
         ensure!(name == Name::Thyme || (text.is_none() && mimic.is_none()), "--text and --mimic are only for thyme");
         let parts = match (name, data.as_deref()) {
             (Name::Sample, data) => sample(data.unwrap_or(&crate::root().join("data/sample")))?,
@@ -116,13 +129,13 @@ impl Corpus {
             (Name::E3cSpanish, data) => e3c::SPANISH.read(&e3c::SPANISH.obtain(data, download)?)?,
             (Name::Scienceie, Some(data)) => scienceie::read(data)?,
             (Name::Scienceie, None) => scienceie::read(scienceie::SOURCE.fetch(download, scienceie::unpack)?)?,
-            (Name::Thyme, Some(data)) => thyme::read(data, text.as_deref(), mimic.as_deref())?,
+            (Name::Thyme, Some(data)) => thyme::read(data, location)?,
             (Name::Thyme, None) => bail!("THYME's text needs a data-use agreement: give your copy with --data"),
         };
         Self::new(name, parts)
     }
 
-    pub fn new(name: Name, Parts { train, dev, test, unlabeled, unlabeled_checksum, notes }: Parts) -> Result<Self> {
+    pub fn new(name: Name, Parts { train, dev, test, unlabeled, notes }: Parts) -> Result<Self> {
         let mut documents = Vec::new();
         let [train, dev, test] = [train, dev, test].map(|part| {
             let first = documents.len();
@@ -130,7 +143,7 @@ impl Corpus {
             Vec::from_iter(first..documents.len())
         });
         let checksums = documents.par_iter().map(|document| tlink::train::checksum([document])).collect();
-        let measure = name.paper().measure()?;
+        let (measure, unlabeled_checksum) = (name.paper().measure()?, unlabeled.checksum());
         Ok(Self { name, measure, train, dev, test, unlabeled, unlabeled_checksum, notes, documents, checksums })
     }
 
@@ -142,8 +155,8 @@ impl Corpus {
         count_links(&self.measure, self.documents(indices))
     }
 
-    /// A checksum of these documents with their annotations.
-    pub fn checksum(&self, indices: &[usize]) -> String {
+    /// What stands for these documents and their annotations in a run's key. It is quick, for the many runs of a plan.
+    pub fn key(&self, indices: &[usize]) -> String {
         saved::checksum(String::from_iter(indices.iter().map(|&index| self.checksums[index].as_str())).as_bytes())
     }
 }

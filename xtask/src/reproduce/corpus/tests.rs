@@ -7,7 +7,7 @@ use tlink::formats::{Format, WriteOptions, Writer};
 use tlink::{Document, Entity, Relation, Span, Unlabeled};
 
 use super::fetch::{Source, execute, git};
-use super::{e3c, scienceie, thyme};
+use super::{Location, e3c, scienceie, thyme};
 
 fn put(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -108,7 +108,7 @@ fn thyme_leaves_out_pathology_notes_and_unannotated_sections() {
         write(&folder.path().join(part), Format::Anafora, &notes);
         put(&folder.path().join(part).join("ID1_clinic_1/ID1_clinic_1.UMLS-Entity.gold.completed.xml"), "<data/>");
     }
-    let parts = thyme::read(folder.path(), None, None).unwrap();
+    let parts = thyme::read(folder.path(), &Location::default()).unwrap();
     let [note] = &parts.test[..] else { panic!("expected the clinic note alone") };
     let ignored = Vec::from_iter(note.ignored.iter().map(|&span| note.index().slice(span).unwrap()));
     assert_eq!(ignored, ["[start section id=\"20104\"]\naspirin\n", "[start section id=\"20138\"]\nwalks"]);
@@ -124,7 +124,8 @@ fn thyme_lists_all_that_is_missing_and_takes_its_text_from_elsewhere() {
     fs::remove_file(data.join("Dev/ID1_clinic_1/ID1_clinic_1")).unwrap();
     put(&texts.join("ID1_clinic_1.txt"), THYME_TEXT);
     let missing = |text: Option<&Path>| {
-        let message = thyme::read(&data, text, None).err().unwrap().to_string();
+        let location = Location { text: text.map(Into::into), ..Location::default() };
+        let message = thyme::read(&data, &location).err().unwrap().to_string();
         ["folder Train", "folder Test", "ID1_clinic_1"].map(|part| message.contains(part))
     };
     assert_eq!((missing(None), missing(Some(&texts))), ([true, true, true], [true, true, false]));
@@ -141,4 +142,33 @@ fn either_mimic_gives_only_summaries_that_name_both_terms_twice() {
         put(&folder.path().join("notes.csv"), table);
         assert_eq!(thyme::read_mimic(&folder.path().join("notes.csv"), &mut Unlabeled::default()).ok(), expected);
     }
+}
+
+#[test]
+fn a_list_of_rows_replaces_the_papers_filter() {
+    let folder = tempfile::tempdir().unwrap();
+    let [data, table, list] = ["data", "notes.csv", "rows.txt"].map(|name| folder.path().join(name));
+    for part in ["Train", "Dev", "Test"] {
+        write(&data.join(part), Format::Anafora, &[note("ID1_clinic_1", THYME_TEXT, &["Surgery", "bleeding"])]);
+    }
+    put(
+        &table,
+        "ROW_ID,CATEGORY,TEXT\n1,Discharge summary,colon cancer colon cancer\n2,Nursing,pain\n30,Nursing,pain\n",
+    );
+    let location = Location { mimic: Some(table.clone()), mimic_rows: Some(list.clone()), ..Location::default() };
+    let read = |rows: &str| {
+        put(&list, rows);
+        thyme::read(&data, &location).map_err(|error| format!("{error:#}"))
+    };
+    let (clean, saved) = (read("2\n30\n").unwrap(), read("\u{feff}row_id\r\n\"30\"\r\n\r\n2 \r\n2\r\n77").unwrap());
+    assert_eq!(Vec::from_iter(clean.unlabeled.spellings()), [("pain", 2)]);
+    assert_eq!(saved.unlabeled.checksum(), clean.unlabeled.checksum());
+    assert_ne!(read("2").unwrap().unlabeled.checksum(), clean.unlabeled.checksum());
+    assert!(clean.notes.iter().all(|note| !note.contains("MIMIC")));
+    assert!(saved.notes.last().unwrap().ends_with("2 of MIMIC's discharge summaries; --mimic-rows lists 3."));
+    for (rows, message) in [("2\nthirty", "rows.txt:2"), ("\n", "lists no ROW_ID"), ("77", "none of the rows")] {
+        assert!(read(rows).err().unwrap().contains(message), "{message}");
+    }
+    put(&table, "note_id,note_type,text\n2,DS,pain\n");
+    assert!(read("2").err().unwrap().contains("MIMIC-III"));
 }

@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
-use tlink::formats::{Format, ReadOptions, Regex};
+use anyhow::{Context, Result, bail, ensure};
+use tlink::formats::{Encoding, Format, ReadOptions, Regex};
 use tlink::{Document, Selection, Span, Unlabeled};
 
-use super::{Paper, Parts, count_links, subfolder};
-use crate::saved;
+use super::{Location, Paper, Parts, count_links, subfolder};
 
 /// Each part's name, clinic notes, and CONTAINS links that are distinct by span.
 pub const PUBLISHED: [(&str, usize, usize); 3] = [("Train", 195, 11_150), ("Dev", 98, 6_163), ("Test", 100, 5_894)];
@@ -17,10 +16,10 @@ const UNANNOTATED_SECTIONS: [&str; 4] = ["20104", "20105", "20116", "20138"];
 /// Section 4.1.
 pub const SUMMARIES: usize = 500;
 
-pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Parts> {
+pub fn read(data: &Path, location: &Location) -> Result<Parts> {
     let (mut missing, mut parts) = (Vec::new(), Parts::default());
     let (mut options, measure) = (options(), Paper::LeeuwenbergMoens.measure()?);
-    options.text_dir = text.map(Into::into);
+    options.text_dir.clone_from(&location.text);
     for ((name, notes, links), part) in PUBLISHED.into_iter().zip([&mut parts.train, &mut parts.dev, &mut parts.test]) {
         let Some(folder) = subfolder(data, &[name])? else {
             missing.push(format!("the folder {name}, of {notes} clinic notes"));
@@ -59,11 +58,17 @@ pub fn read(data: &Path, text: Option<&Path>, mimic: Option<&Path>) -> Result<Pa
         bail!("{} lacks\n- {}", data.display(), missing.join("\n- "));
     }
 
-    let found = mimic.map_or(Ok(0), |file| read_mimic(file, &mut parts.unlabeled))?;
-    parts.unlabeled_checksum = mimic.map(saved::checksum_of_file).transpose()?.unwrap_or_default();
-    if found < SUMMARIES {
-        let note =
-            format!("The unlabelled text has {found} of MIMIC's discharge summaries; the paper has {SUMMARIES}.");
+    let (found, wanted, whose) = match (&location.mimic, &location.mimic_rows) {
+        (Some(file), Some(list)) => {
+            let rows = row_ids(list)?;
+            let wanted = rows.len();
+            (read_mimic_rows(file, rows, &mut parts.unlabeled)?, wanted, "--mimic-rows lists")
+        }
+        (Some(file), None) => (read_mimic(file, &mut parts.unlabeled)?, SUMMARIES, "the paper has"),
+        (None, _) => (0, SUMMARIES, "the paper has"),
+    };
+    if found < wanted {
+        let note = format!("The unlabelled text has {found} of MIMIC's discharge summaries; {whose} {wanted}.");
         tracing::warn!("{note} See --mimic.");
         parts.notes.push(note);
     }
@@ -128,4 +133,36 @@ pub fn read_mimic(file: &Path, unlabeled: &mut Unlabeled) -> Result<usize> {
         }
     }
     bail!("found no discharge summaries\n- as MIMIC-III: {}\n- as MIMIC-IV: {}", failures[0], failures[1])
+}
+
+/// A list with a number on each line, and perhaps the heading `ROW_ID`.
+fn row_ids(list: &Path) -> Result<HashSet<u64>> {
+    let mut rows = HashSet::new();
+    for (number, line) in (1usize..).zip(Encoding::default().read(list)?.lines()) {
+        let cell = line.trim_matches(|c: char| c.is_whitespace() || "\",;".contains(c));
+        if !cell.is_empty() && !cell.eq_ignore_ascii_case("ROW_ID") {
+            let row = cell.parse::<u64>().ok();
+            rows.insert(row.with_context(|| format!("{}:{number}: expected one ROW_ID, a number", list.display()))?);
+        }
+    }
+    ensure!(!rows.is_empty(), "{} lists no ROW_ID", list.display());
+    Ok(rows)
+}
+
+/// Adds these notes of MIMIC-III, whatever they say, and returns how many it has.
+fn read_mimic_rows(file: &Path, mut rows: HashSet<u64>, unlabeled: &mut Unlabeled) -> Result<usize> {
+    let (mut options, mut notes) = (ReadOptions::corpus(), Vec::new());
+    (options.format, options.columns.id) = (Some(Format::Csv), Some("ROW_ID".into()));
+    for parsed in tlink::stream(file, &options)? {
+        let note = parsed.context("--mimic-rows needs MIMIC-III's NOTEEVENTS.csv, with its ROW_ID")?.document;
+        if note.id.parse::<u64>().is_ok_and(|row| rows.remove(&row)) {
+            notes.push(note);
+        }
+        if rows.is_empty() {
+            break;
+        }
+    }
+    ensure!(!notes.is_empty(), "{} has none of the rows that --mimic-rows lists", file.display());
+    unlabeled.extend_notes(&notes);
+    Ok(notes.len())
 }
