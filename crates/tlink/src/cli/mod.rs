@@ -12,6 +12,8 @@ mod output;
 mod predict;
 mod progress;
 mod review;
+#[cfg(feature = "serve")]
+mod serve;
 mod timeline;
 mod train;
 
@@ -35,12 +37,26 @@ enum Command {
     Extract(Box<extract::Extract>),
     Timeline(Box<timeline::Timeline>),
     Review(Box<review::Review>),
+    #[cfg(feature = "serve")]
+    Serve(Box<serve::Serve>),
     Check(check::Check),
     Convert(convert::Convert),
     Train(Box<train::Train>),
     Predict(Box<predict::Predict>),
     Evaluate(Box<evaluate::Evaluate>),
     Completions(completions::Completions),
+}
+
+#[cfg(unix)]
+impl Command {
+    /// Whether it finishes its work on Ctrl-C or `kill`, and so must not be ended there and then.
+    fn heeds_signals(&self) -> bool {
+        #[cfg(feature = "serve")]
+        if let Self::Serve(_) = self {
+            return true;
+        }
+        false
+    }
 }
 
 /// The flags that every command takes.
@@ -125,7 +141,9 @@ fn watch_signals() -> io::Result<()> {
 fn run(Cli { command, global }: Cli) -> anyhow::Result<Outcome> {
     log::start(&global);
     #[cfg(unix)]
-    watch_signals()?;
+    if !command.heeds_signals() {
+        watch_signals()?;
+    }
     if let Some(threads) = global.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
@@ -133,6 +151,8 @@ fn run(Cli { command, global }: Cli) -> anyhow::Result<Outcome> {
         Command::Extract(command) => command.run(&global),
         Command::Timeline(command) => command.run(&global),
         Command::Review(command) => command.run(&global),
+        #[cfg(feature = "serve")]
+        Command::Serve(command) => command.run(&global),
         Command::Completions(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Convert(command) => command.run(),
