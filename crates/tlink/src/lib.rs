@@ -23,6 +23,8 @@ mod readable;
 mod reporter;
 pub mod review;
 mod sentences;
+#[cfg(feature = "serve")]
+pub mod serve;
 mod setup;
 pub mod timeline;
 mod training;
@@ -42,7 +44,7 @@ pub use reporter::Reporter;
 pub use sentences::events_with_sentences;
 pub use setup::{RuleText, Setup};
 pub use tlink_chart::{CourseRow, EpisodeRow, Episodes, EventRow, events};
-pub use tlink_cues::{Cues, Error as CuesError, Terms};
+pub use tlink_cues::{Cues, Error as CuesError, Narrowing, Terms};
 pub use tlink_document::clinical;
 pub use tlink_document::{Document, Entity, Group, Properties, Relation, Span};
 pub use tlink_eval as eval;
