@@ -44,7 +44,7 @@ pub use reporter::Reporter;
 pub use sentences::events_with_sentences;
 pub use setup::{RuleText, Setup};
 pub use tlink_chart::{CourseRow, EpisodeRow, Episodes, EventRow, events};
-pub use tlink_cues::{Cues, Error as CuesError, Narrowing, Terms};
+pub use tlink_cues::{Cues, Error as CuesError, Narrowing, TermList, Terms};
 pub use tlink_document::clinical;
 pub use tlink_document::{Document, Entity, Group, Properties, Relation, Span};
 pub use tlink_eval as eval;
