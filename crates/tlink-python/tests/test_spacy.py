@@ -126,5 +126,5 @@ def test_a_saved_pipeline_needs_neither_its_terms_file_nor_an_import(python):
 def test_a_trained_model_is_saved_with_it(linker_folder):
     nlp = blank(model=str(linker_folder), terms={"biopsy": "biopsy"})
     copy = blank().from_bytes(nlp.to_bytes())
-    assert "trained" in repr(copy.get_pipe("tlink").model)
+    assert "trained" in repr(copy.get_pipe("tlink")._load())
     assert rows(copy("No biopsy.")) == rows(nlp("No biopsy.")) != []

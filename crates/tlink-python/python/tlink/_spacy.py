@@ -38,19 +38,18 @@ class Component:
         self._on_error: Callable[..., object] = util.raise_error
         _add_extensions()
 
-    @property
-    def model(self) -> _model.Model:
+    def _load(self) -> _model.Model:
         """Loaded at first use, since a saved pipeline has its own copy of the files that its config names."""
         if self._loaded is None:
             self._loaded = _model.load(**self._settings)
         return self._loaded
 
     def __call__(self, doc: Doc) -> Doc:
-        return self._annotate(doc, _rows(self.model, *self._note(doc)))
+        return self._annotate(doc, _rows(self._load(), *self._note(doc)))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """The same for many notes, in order and on all the model's threads."""
-        model = self.model
+        model = self._load()
         for batch in util.minibatch(docs, batch_size):
             # These threads only wait on the model's. None is left between batches, when spaCy may fork.
             pool = ThreadPoolExecutor(self._settings["threads"] or os.cpu_count())
@@ -102,7 +101,8 @@ class Component:
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The model with its terms and cues, so that a saved pipeline needs no other file."""
-        return bytes(srsly.msgpack_dumps({"files": self.model._files, "settings": self.model._settings._asdict()}))
+        model = self._load()
+        return bytes(srsly.msgpack_dumps({"files": model._files, "settings": model._settings._asdict()}))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
         saved = srsly.msgpack_loads(data, use_list=False)
@@ -117,7 +117,7 @@ class Component:
         return self.from_bytes(Path(path, _FILE).read_bytes())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_loaded": self.model}
+        return {**vars(self), "_loaded": self._load()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
