@@ -1,5 +1,7 @@
 //! A text with its annotations.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::clinical::{Anchor, Context};
@@ -35,6 +37,9 @@ pub struct Document {
     /// Regions that nobody annotated. Training and scoring pass over the entities that touch them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<Span>,
+    /// The other cells of its row that the user asked to keep, by the names asked for. Only tables are written with them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kept: BTreeMap<String, String>,
 }
 
 impl Document {

@@ -66,8 +66,8 @@ impl Columns {
     }
 }
 
-/// The heading that is `name`, or else is that but for letter case and punctuation.
-pub(crate) fn named(headings: &[String], name: &str) -> Option<(usize, usize)> {
+/// The heading that is `name`, or else is that but for letter case and punctuation: which of the two, and its place.
+pub fn named(headings: &[String], name: &str) -> Option<(usize, usize)> {
     let key = heading_key(name);
     let exact = headings.iter().position(|heading| heading == name.trim()).map(|place| (0, place));
     exact.or_else(|| Some((1, headings.iter().position(|heading| !key.is_empty() && heading_key(heading) == key)?)))

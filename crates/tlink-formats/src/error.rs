@@ -82,6 +82,15 @@ pub enum Error {
     /// The format can only be read.
     #[error("{0} can be read but not written: choose anafora, brat, xmi or jsonl")]
     NotWritable(Format),
+    /// A fault in a note whose id is known. A [`Reader`](crate::Reader) gives the two apart.
+    #[doc(hidden)]
+    #[error("{fault}")]
+    Named {
+        /// The note's id.
+        id: String,
+        /// What is wrong with it.
+        fault: Box<Error>,
+    },
 }
 
 impl Error {
@@ -96,6 +105,11 @@ impl Error {
             Self::Invalid { path, line, message } => Self::Broken { path, line, message },
             other => other,
         }
+    }
+
+    /// The same fault, with the id of its note unless more than that note is lost.
+    pub(crate) fn named(self, id: &str) -> Self {
+        if self.is_fatal() || id.is_empty() { self } else { Self::Named { id: id.into(), fault: Box::new(self) } }
     }
 
     pub(crate) fn broken(path: &Path, line: impl Into<Option<usize>>, message: impl Into<String>) -> Self {

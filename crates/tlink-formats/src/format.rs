@@ -19,11 +19,13 @@ pub enum Format {
     Csv,
     /// A note in each file. Read only.
     Text,
+    /// A Parquet table with a note in each row. Read only, with the feature `parquet`.
+    Parquet,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Anafora, Self::Brat, Self::Xmi, Self::Jsonl, Self::Csv, Self::Text];
+    pub const ALL: &[Self] = &[Self::Anafora, Self::Brat, Self::Xmi, Self::Jsonl, Self::Csv, Self::Text, Self::Parquet];
 
     /// The formats that a [`Writer`](crate::Writer) takes.
     pub const WRITABLE: &[Self] = &[Self::Anafora, Self::Brat, Self::Xmi, Self::Jsonl];
@@ -37,6 +39,7 @@ impl Format {
             Self::Jsonl => "jsonl",
             Self::Csv => "csv",
             Self::Text => "text",
+            Self::Parquet => "parquet",
         }
     }
 }
@@ -59,7 +62,7 @@ impl FromStr for Format {
                 .iter()
                 .copied()
                 .find(|format| format.name() == name)
-                .ok_or(UnknownName("anafora, brat, xmi, jsonl, csv, tsv or text")),
+                .ok_or(UnknownName("anafora, brat, xmi, jsonl, csv, tsv, parquet or text")),
         }
     }
 }

@@ -23,6 +23,7 @@ mod rows;
 pub mod table;
 mod thyme;
 mod validate;
+mod values;
 mod writer;
 mod xmi;
 
@@ -42,9 +43,10 @@ pub use writer::{Writer, Written};
 /// What the `tlink` crate shares with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::columns::is_table_of_events;
+    pub use crate::columns::{is_table_of_events, named as find_column};
     pub use crate::opened::Opened;
     pub use crate::reader::read_opened;
     pub use crate::validate::fault;
+    pub use crate::values::{BadValue, read_values};
     pub use crate::writer::json_line;
 }

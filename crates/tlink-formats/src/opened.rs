@@ -46,6 +46,11 @@ impl Opened {
         })
     }
 
+    /// Whether it starts as Parquet does.
+    pub(crate) fn is_parquet(&self) -> bool {
+        self.bytes.get_ref().0.get_ref().starts_with(&table::parquet::START)
+    }
+
     /// Whether the first line is a header that we know.
     pub(crate) fn is_table(&self, options: &ReadOptions) -> bool {
         table::is_header(self.first_line(), |headings| columns::is_header(headings, &options.columns))

@@ -35,6 +35,8 @@ pub struct ReadOptions {
     pub columns: Columns,
     /// Read only the rows or JSON objects in which each of these columns has this value, in any letter case.
     pub row_conditions: Vec<(String, String)>,
+    /// Other columns or keys, whose values each document gets as [`kept`](tlink_document::Document::kept).
+    pub kept: Vec<String>,
     /// How to read a date such as 01/02/2024.
     pub date_order: Option<DateOrder>,
     /// What a quotation mark means in a table. By default it is CSV's, and a table that looks otherwise is refused.

@@ -8,7 +8,7 @@ use anafora_reader::Status;
 use quick_xml::events::Event;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Encoding, Error, Format, Result, decode, limits, output};
+use crate::{Encoding, Error, Format, Result, decode, limits, output, table};
 
 /// A file. A folder may hold millions, so its path is shared and its name is taken apart only when asked.
 #[derive(Clone)]
@@ -50,7 +50,7 @@ impl File {
         super::folder_of(&self.path)
     }
 
-    /// The format that the name, or for `.xml` the root element, shows.
+    /// The format that the name shows, or else the root element of `.xml` or the start of Parquet.
     pub fn format(&self) -> Option<Format> {
         Some(match self.extension().as_str() {
             "ann" => Format::Brat,
@@ -65,6 +65,7 @@ impl File {
                 Some("data") | None => Format::Anafora,
                 Some(_) => return None,
             },
+            _ if table::is_parquet(&self.path) => Format::Parquet,
             _ => return None,
         })
     }

@@ -16,7 +16,7 @@ use self::files::File;
 use self::texts::Texts;
 use crate::names::fingerprint;
 use crate::opened::Opened;
-use crate::{Error, Finding, Format, ReadOptions, Result, Severity};
+use crate::{Error, Finding, Format, ReadOptions, Result, Severity, table};
 
 /// A file to read.
 pub(crate) struct Source {
@@ -71,7 +71,9 @@ pub(crate) fn sources(path: &Path, options: &ReadOptions) -> Result<(Vec<Source>
         let hint = match options.format {
             _ if search.filtered => ": no Anafora file's name matches -x",
             Some(_) => " in the format that --from names",
-            None => ": expected Anafora or XMI .xml, .xmi, .ann, .jsonl, .json, .csv, .tsv, .txt, .rtf or .html files",
+            None => {
+                ": expected Anafora or XMI .xml, .xmi, .ann, .jsonl, .json, .csv, .tsv, .parquet, .txt, .rtf or .html files"
+            }
         };
         return Err(Error::NoDocuments { path: path.into(), hint });
     }
@@ -193,10 +195,14 @@ impl Search<'_> {
         let brat: HashSet<_> = of(Format::Brat).filter(|_| wanted(Format::Brat)).map(File::stem).collect();
         // For notes with names such as `1042.note`.
         let any_name_is_text = only == Some(Format::Text);
-        let is_table =
-            |file: &File| Opened::new(&file.path, self.options.encoding).is_ok_and(|own| own.is_table(self.options));
-        let tables: HashSet<_> =
-            of(Format::Text).filter(|file| only == Some(Format::Csv) && is_table(file)).map(File::name).collect();
+        let is_table = |file: &File| match only {
+            Some(Format::Csv) => {
+                Opened::new(&file.path, self.options.encoding).is_ok_and(|own| own.is_table(self.options))
+            }
+            Some(Format::Parquet) => table::is_parquet(&file.path),
+            _ => false,
+        };
+        let tables: HashSet<_> = of(Format::Text).filter(|file| is_table(file)).map(File::name).collect();
         let mut unknown = Vec::new();
         for &(file, format) in &formats {
             let is_text = |id: &String| anafora.contains(id) || brat.contains(id);
@@ -276,7 +282,7 @@ impl Search<'_> {
             Format::Brat => text().map_or_else(Content::Refused, |text| Content::Brat { text }),
             Format::Xmi => Content::Xmi,
             Format::Jsonl => Content::Json { lines: matches!(file.extension().as_str(), "jsonl" | "ndjson") },
-            Format::Csv => Content::Table,
+            Format::Csv | Format::Parquet => Content::Table,
             Format::Text => Content::Text,
         };
         self.sources.push(Source { id: id.map(Into::into), path: file.path.clone(), content });

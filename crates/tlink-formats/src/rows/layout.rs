@@ -23,17 +23,22 @@ pub(super) struct Layout {
     pub piece: Option<usize>,
     /// The values that columns must have, in lower case.
     conditions: Vec<(usize, String)>,
+    /// The place of each of the options' `kept` columns.
+    pub kept: Vec<usize>,
 }
 
 impl Layout {
-    /// Opens the table below the row that names a text column and the most others.
-    pub fn open(input: Bytes, path: &Path, options: &ReadOptions) -> Result<(Table, Self)> {
+    /// Opens the table below the row that names a text column and the most others. With no `input`, it opens the file.
+    pub fn open(input: Option<Bytes>, path: &Path, options: &ReadOptions) -> Result<(Table, Self)> {
         let find = |headings: &[String]| Field::ALL.map(|field| field.find(headings, &options.columns));
         let merit = |headings: &[String]| {
             let found = find(headings);
             found[0].map(|(rank, _)| (found.iter().flatten().count(), Reverse(rank)))
         };
-        let table = Table::new(input, path, options.encoding, options.quoting, merit)?;
+        let table = match input {
+            Some(input) => Table::new(input, path, options.encoding, options.quoting, merit)?,
+            None => Table::open(path, options.encoding, options.quoting, merit)?,
+        };
         // In a table with no header that we know, a cell may happen to say "Report". The rows above it are no title.
         let is_sound = |header: &&Row| {
             find(&header.names()).iter().flatten().count() > 1
@@ -88,6 +93,9 @@ impl Layout {
             Ok((place, value.trim().to_lowercase()))
         };
         let conditions = options.row_conditions.iter().map(condition).collect::<Result<_, String>>()?;
+        let keep =
+            |name: &String| columns::named(headings, name).map(|own| own.1).ok_or_else(|| absent(name, "--keep"));
+        let kept = options.kept.iter().map(keep).collect::<Result<_, String>>()?;
         let [text, id, date, patient] = places;
         let piece = columns::piece(headings).filter(|piece| !places.contains(&Some(*piece)));
         if piece.is_some() && id.is_none() && !Field::Id.is_declined(&options.columns) {
@@ -102,6 +110,7 @@ impl Layout {
             patient,
             piece: piece.filter(|_| id.is_some()),
             conditions,
+            kept,
         })
     }
 

@@ -32,7 +32,8 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub fn open(blank: Parsed, input: Bytes, options: &ReadOptions) -> Result<Self> {
+    /// With no `input`, it opens the file that `blank` names.
+    pub fn open(blank: Parsed, input: Option<Bytes>, options: &ReadOptions) -> Result<Self> {
         let (mut table, layout) = Layout::open(input, &blank.path, options)?;
         let dates = Dates::new(options, layout.date.map(|column| dates_ahead(&table, column, &blank, options)));
         let next = table.next_row()?;
@@ -69,20 +70,26 @@ impl Rows {
             }
             self.count += 1;
             if rows.iter().any(|row| self.layout.chooses(row)) {
-                parsed.document.text = decode::text(&text, self.options.encoding, &parsed.path, rows[0].line)?.into();
-                return self.describe(parsed, &rows).map(Some);
+                let id = self.layout.key(&rows[0])[0].and_then(|id| str::from_utf8(id).ok()).unwrap_or_default();
+                return self.describe(parsed, &text, &rows).map(Some).map_err(|error| error.named(id));
             }
         }
         Ok(None)
     }
 
-    /// Gives the note its id, patient and date, which may stand on only one of its rows.
-    fn describe(&mut self, mut parsed: Parsed, rows: &[Row]) -> Result<Parsed> {
+    /// Gives the note its text, and its id, patient, date and kept cells, which may stand on only one of its rows.
+    fn describe(&mut self, mut parsed: Parsed, text: &[u8], rows: &[Row]) -> Result<Parsed> {
+        parsed.document.text = decode::text(text, self.options.encoding, &parsed.path, rows[0].line)?.into();
         let cell = |column: Option<usize>| {
             let cells = rows.iter().filter_map(|row| Some(self.table.text(row, column?).map(str::trim)));
             cells.into_iter().find(|cell| !cell.as_ref().is_ok_and(|cell| is_missing(cell))).transpose()
         };
         parsed.document.patient = cell(self.layout.patient)?.map(String::from);
+        for (name, &column) in self.options.kept.iter().zip(&self.layout.kept) {
+            // "None" or "NA" may well be a value here.
+            let own = cell(Some(column))?.map_or_else(|| self.table.text(&rows[0], column).map(str::trim), Ok)?;
+            parsed.document.kept.insert(name.clone(), own.into());
+        }
         match cell(self.layout.id)? {
             Some(id) => parsed.document.id = id.into(),
             None => {
@@ -105,7 +112,7 @@ fn dates_ahead(table: &Table, column: usize, blank: &Parsed, options: &ReadOptio
         return Box::new(Vec::from_iter(table.preview().map(date)).into_iter());
     }
     let (path, options) = (blank.path.clone(), options.clone());
-    let reopen = move || Layout::open(decode::open(&path, options.encoding).ok()?, &path, &options).ok();
+    let reopen = move || Layout::open(None, &path, &options).ok();
     let rows = |(mut table, _): (Table, Layout)| std::iter::from_fn(move || table.next_row().ok()?);
     Box::new(std::iter::once_with(reopen).flatten().flat_map(rows).map(date))
 }

@@ -2,6 +2,7 @@
 //!
 //! Quoting is read strictly, and no message repeats a cell.
 
+pub(crate) mod parquet;
 mod shape;
 mod split;
 mod write;
@@ -10,6 +11,8 @@ use std::cmp::Reverse;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use self::parquet::Parquet;
+pub use self::parquet::is_parquet;
 use self::shape::Likeness;
 pub use self::split::Quoting;
 use self::split::{Cell, Dialect, Split};
@@ -44,12 +47,14 @@ pub struct Table {
     /// Where the next row starts in the buffer, and on which line.
     at: usize,
     line: usize,
+    /// The rows, if they are Parquet's. The buffer is then empty.
+    parquet: Option<Box<Parquet>>,
 }
 
 /// One row of a [`Table`].
 #[derive(Clone)]
 pub struct Row {
-    /// The line on which it starts, from 1.
+    /// The line on which it starts, from 1. In Parquet, its number.
     pub line: usize,
     cells: Vec<Cell>,
 }
@@ -58,14 +63,37 @@ impl Table {
     /// Opens a file, or standard input for `-`, and finds its separator and its header.
     ///
     /// The header is the one of the first rows to whose cells `merit` gives the most. If it gives none any, the table
-    /// has no header, and its separator is the one that divides the most rows.
+    /// has no header, and its separator is the one that divides the most rows. In [Parquet](is_parquet), the names
+    /// of the columns are the only row that can be the header.
     pub fn open<M: Ord>(
         path: &Path,
         encoding: Encoding,
         quoting: Option<Quoting>,
         merit: impl Fn(&[String]) -> Option<M>,
     ) -> Result<Self> {
-        Self::new(decode::open(path, encoding)?, path, encoding, quoting, merit)
+        if !is_parquet(path) {
+            return Self::new(decode::open(path, encoding)?, path, encoding, quoting, merit);
+        }
+        let file = Parquet::open(path, encoding)?;
+        let header = Some(file.header()).filter(|header| merit(&header.names()).is_some());
+        Ok(Self { header, parquet: Some(Box::new(file)), ..Self::empty(path, encoding, Some(Quoting::Csv)) })
+    }
+
+    fn empty(path: &Path, encoding: Encoding, quoting: Option<Quoting>) -> Self {
+        Self {
+            path: path.into(),
+            encoding,
+            dialect: Dialect { separator: None, quoting: quoting.unwrap_or_default(), ends_at_return: false },
+            is_typed: false,
+            is_quoting_given: quoting.is_some(),
+            has_escapes: false,
+            header: None,
+            input: None,
+            buffer: Vec::new(),
+            at: 0,
+            line: 1,
+            parquet: None,
+        }
     }
 
     /// The same for bytes that are already in UTF-8, if they are sound. `path` and `encoding` are for messages.
@@ -76,20 +104,11 @@ impl Table {
         quoting: Option<Quoting>,
         merit: impl Fn(&[String]) -> Option<M>,
     ) -> Result<Self> {
-        let mut table = Self {
-            path: path.into(),
-            encoding,
-            dialect: Dialect { separator: None, quoting: quoting.unwrap_or_default(), ends_at_return: false },
-            is_typed: false,
-            is_quoting_given: quoting.is_some(),
-            has_escapes: false,
-            header: None,
-            input: Some(input),
-            buffer: Vec::new(),
-            at: 0,
-            line: 1,
-        };
+        let mut table = Self { input: Some(input), ..Self::empty(path, encoding, quoting) };
         table.fill()?;
+        if table.buffer.starts_with(&parquet::START) {
+            return Err(parquet::not_a_file(path));
+        }
         decode::refuse_utf16(&table.buffer, path, 1).map_err(Error::fatal)?;
         table.at = table.buffer.len() - decode::skip_bom(&table.buffer).len();
         let first_break = memchr::memchr2(b'\n', b'\r', &table.buffer).map(|at| &table.buffer[at..]);
@@ -127,7 +146,8 @@ impl Table {
 
     /// The next rows, as far as they have been read ahead. They are still to be given by [`next_row`](Self::next_row).
     pub fn preview(&self) -> impl Iterator<Item = Row> {
-        self.preview_as(self.dialect).map(|(row, _)| row)
+        let typed = self.parquet.iter().flat_map(|file| file.ahead.iter().cloned());
+        typed.chain(self.preview_as(self.dialect).map(|(row, _)| row))
     }
 
     /// The rows above the header.
@@ -145,6 +165,9 @@ impl Table {
     ///
     /// Every error is [fatal](Error::is_fatal), and no row follows it.
     pub fn next_row(&mut self) -> Result<Option<Row>> {
+        if let Some(file) = &mut self.parquet {
+            return file.next_row();
+        }
         loop {
             match self.split().inspect_err(|_| (self.input, self.at) = (None, self.buffer.len()))? {
                 Some(row) if row.is_empty() || self.header.as_ref().is_some_and(|header| row.repeats(header)) => {}

@@ -4,34 +4,34 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde::Serialize;
 use serde_json::Value;
 
 /// The columns and the separator of a table to write.
 #[derive(Clone, Debug)]
 pub struct TableWriter {
-    columns: Vec<&'static str>,
+    columns: Vec<String>,
     separator: u8,
 }
 
 impl TableWriter {
     /// The separator is a comma, or a tab if `out` is named `.tsv`.
-    pub fn new(columns: impl IntoIterator<Item = &'static str>, out: &Path) -> Self {
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>, out: &Path) -> Self {
         let separator = if crate::output::extension(out) == "tsv" { b'\t' } else { b',' };
-        Self { columns: columns.into_iter().collect(), separator }
+        Self { columns: columns.into_iter().map(Into::into).collect(), separator }
     }
 
     /// The first line.
     pub fn header(&self) -> Vec<u8> {
-        (self.columns.join(&char::from(self.separator).to_string()) + "\n").into()
+        let (names, mut line) = (Vec::from_iter(self.columns.iter().cloned().map(Value::String)), Vec::new());
+        self.write([names], &mut line).expect("memory takes any write");
+        line
     }
 
-    /// Writes rows that serialise with the columns' names.
-    pub fn write(&self, rows: impl IntoIterator<Item = impl Serialize>, out: impl Write) -> io::Result<()> {
+    /// Writes rows that have a cell for each column.
+    pub fn write(&self, rows: impl IntoIterator<Item = Vec<Value>>, out: impl Write) -> io::Result<()> {
         let mut table = csv::WriterBuilder::new().delimiter(self.separator).from_writer(out);
         for row in rows {
-            let mut row = serde_json::to_value(row)?;
-            let cells = self.columns.iter().map(|&column| match row[column].take() {
+            let cells = row.into_iter().map(|cell| match cell {
                 Value::Null => String::new(),
                 Value::String(text) if needs_guard(&text) => guarded(&text).into(),
                 Value::String(text) => text,
@@ -68,7 +68,7 @@ fn needs_guard(text: &str) -> bool {
 fn a_guard_stops_a_formula_and_comes_off_again() {
     let cells = ["=1+1", " @x", "-2", "\tx", "'=1", "＝1", "'tis", "a=b", "", "a,\"b\"\nc"];
     let (table, mut bytes) = (TableWriter::new(["n", "cell"], Path::new("t.csv")), Vec::new());
-    table.write(cells.map(|cell| serde_json::json!({"n": 1, "cell": cell})), &mut bytes).unwrap();
+    table.write(cells.map(|cell| vec![Value::from(1), Value::from(cell)]), &mut bytes).unwrap();
     let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(&bytes[..]).into_records();
     let written = Vec::from_iter(rows.map(|row| row.unwrap()[1].to_owned()));
     assert_eq!(written[..7], ["'=1+1", "' @x", "'-2", "'\tx", "''=1", "'＝1", "'tis"]);
