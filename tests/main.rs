@@ -11,12 +11,20 @@ mod evaluate;
 mod evaluate_peers;
 mod exports;
 mod extract;
+#[cfg(feature = "fhir")]
+mod fhir;
 #[cfg(unix)]
 mod manual;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod predict;
 mod review;
+#[cfg(feature = "serve")]
+mod serve;
+mod tables;
 mod timeline;
 mod train;
+mod vocabularies;
 mod ward;
 
 /// The binary under test.

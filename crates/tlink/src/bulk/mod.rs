@@ -4,7 +4,10 @@ mod annotate;
 mod convert;
 mod journal;
 pub(crate) mod notes;
+mod omop;
 pub(crate) mod place;
+pub(crate) mod sink;
+pub(crate) mod tables;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +15,7 @@ use tlink_formats::{ReadOptions, WriteOptions, output};
 
 pub use self::annotate::{Output, To};
 pub use self::convert::convert;
+pub use self::tables::{Layout, Table, Type};
 use crate::{Result, Setup};
 
 /// Notes, how to annotate them, and where the results go.

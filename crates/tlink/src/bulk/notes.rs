@@ -28,6 +28,8 @@ pub struct Rendered {
     entities: usize,
     links: usize,
     is_undated: bool,
+    /// Why it is passed over, if it is.
+    fault: Option<&'static str>,
 }
 
 impl Rendered {
@@ -40,7 +42,13 @@ impl Rendered {
             entities: note.entities.len(),
             links,
             is_undated: note.date.is_none(),
+            fault: None,
         }
+    }
+
+    /// A note that the output has no place for.
+    pub fn refused(fault: &'static str) -> Self {
+        Self { fault: Some(fault), ..Self::default() }
     }
 }
 
@@ -48,6 +56,8 @@ impl Rendered {
 struct Step<T> {
     /// Its file and line. In a damaged table, an id may be words of a note.
     place: String,
+    /// For the answer to a bad note, which goes where its result would.
+    id: Option<String>,
     findings: Vec<Finding>,
     state: State<T>,
 }
@@ -103,7 +113,7 @@ impl Run<'_> {
     ) -> Result<()> {
         // A first failure that turns out to be all there is becomes the error, so it waits for the next note.
         let (mut first_failure, mut held, mut has_said_resumed) = (None, None, false);
-        for Step { place, findings, state } in steps {
+        for Step { place, id, findings, state } in steps {
             held.take().into_iter().for_each(|why: String| self.pass_over(&why));
             if matches!(state, State::New(_)) && !std::mem::replace(&mut has_said_resumed, true) {
                 self.say_resumed();
@@ -117,6 +127,7 @@ impl Run<'_> {
                     self.tally.assumed_dates += assumed_dates as usize;
                 }
                 Err(why) => {
+                    self.place.answer(id.as_deref(), &why)?;
                     if self.tally.notes + self.tally.passed_over == 0 && !is_live {
                         held = Some(why.clone());
                     } else {
@@ -151,14 +162,18 @@ impl Run<'_> {
             State::Kept(result) => {
                 self.place.journal().expect("only a journal keeps results").keep(result.as_ref());
                 self.tally.resumed += usize::from(result.is_some());
-                result.ok_or_else(|| format!("{at}: the note is past a limit, as an earlier run found"))
+                result.ok_or_else(|| format!("{at}: the note cannot be used, as an earlier run found"))
             }
             State::New((note, Err(Error::Model(ModelError::Document { message, .. })))) => {
                 self.place.add(note, None)?;
                 Err(format!("{at}: {message}"))
             }
+            State::New((note, Ok(Rendered { fault: Some(fault), .. }))) => {
+                self.place.add(note, None)?;
+                Err(format!("{at}: {fault}"))
+            }
             State::New((note, rendered)) => {
-                let Rendered { result, entities, links, is_undated } = rendered?;
+                let Rendered { result, entities, links, is_undated, .. } = rendered?;
                 if is_undated && std::mem::take(&mut self.need_dates) {
                     self.progress.interrupt(&|| {
                         tracing::warn!(
@@ -188,19 +203,21 @@ impl Run<'_> {
 
 /// Each note's result, in order: from the journal for as long as that has them, and then from `work`.
 fn steps<W: Fn(Document) -> Result<Rendered> + Send + Sync + 'static>(
-    reader: Reader,
+    mut reader: Reader,
     place: &mut Place,
     work: W,
 ) -> impl Iterator<Item = Step<Worked>> + use<W> {
     let (has_journal, zipped) = (place.journal().is_some(), place.zips_results());
     let mut replay = place.journal().and_then(|journal| journal.take_replay());
-    let read = reader.map(move |parsed| match parsed {
-        Err(error) => Step { place: String::new(), findings: Vec::new(), state: State::Unreadable(error) },
+    let read = std::iter::from_fn(move || Some((reader.next()?, reader.bad_id().map(String::from))));
+    let read = read.map(move |(parsed, id)| match parsed {
+        Err(error) => Step { place: String::new(), id, findings: Vec::new(), state: State::Unreadable(error) },
         Ok(parsed) => {
             let kept = replay.as_mut().and_then(|replay| replay.next(&parsed.document));
             replay.take_if(|_| kept.is_none());
             Step {
                 place: parsed.place(),
+                id: Some(parsed.document.id.clone()),
                 findings: parsed.findings,
                 state: kept.map_or(State::New(parsed.document), State::Kept),
             }
@@ -211,7 +228,7 @@ fn steps<W: Fn(Document) -> Result<Rendered> + Send + Sync + 'static>(
         State::Kept(Some(result)) => result.bytes.len(),
         _ => 0,
     };
-    crate::map_in_order(read, bytes, move |Step { place, findings, state }| {
+    crate::map_in_order(read, bytes, move |Step { place, id, findings, state }| {
         let state = match state {
             State::Unreadable(error) => State::Unreadable(error),
             State::Kept(result) => State::Kept(result),
@@ -224,6 +241,6 @@ fn steps<W: Fn(Document) -> Result<Rendered> + Send + Sync + 'static>(
                 State::New((fingerprint, work(note).map(pack)))
             }
         };
-        Step { place, findings, state }
+        Step { place, id, findings, state }
     })
 }

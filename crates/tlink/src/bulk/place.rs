@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use serde_json::Value;
 use tlink_formats::output::{Partial, is_stream, is_zipped};
 
 use super::journal::{Earlier, Fingerprint, Finished, Journal};
+use super::sink::Sink;
+use super::tables::Layout;
 use crate::{Error, Result};
 
 /// How the output is made from the notes' results.
@@ -28,6 +31,8 @@ pub struct Place {
     /// For a stream that takes the results as they are, what has yet to come before them.
     heading: Option<Vec<u8>>,
     target: Target,
+    /// Whether a stream gets a line of JSON for each note that is passed over, since a program waits for one.
+    pub answers_bad_notes: bool,
 }
 
 enum Target {
@@ -64,7 +69,7 @@ impl Place {
             partial.keep(journal.earlier != Earlier::Nothing);
             Target::Partial(Box::new(journal), partial)
         };
-        Ok(Self { out: out.into(), heading, target })
+        Ok(Self { out: out.into(), heading, target, answers_bad_notes: false })
     }
 
     /// The file or folder to write, unless the output is a stream.
@@ -105,6 +110,14 @@ impl Place {
         added.map_err(Error::io(&self.out))
     }
 
+    /// Tells a program that waits for a note's result why there is none.
+    pub(super) fn answer(&mut self, id: Option<&str>, why: &str) -> Result<()> {
+        let (Target::Stream(stream), true) = (&mut self.target, self.answers_bad_notes) else { return Ok(()) };
+        let line = format!("{{\"id\":{},\"error\":{}}}\n", Value::from(id), Value::from(why));
+        let line = pack(line.into_bytes(), is_zipped(&self.out));
+        stream.write_all(&line).and_then(|()| stream.flush()).map_err(Error::io(&self.out))
+    }
+
     /// Keeps the work so far, if there is any, should the run now fail.
     pub(super) fn keep(&mut self) {
         if let Target::Partial(journal, partial) = &mut self.target
@@ -132,6 +145,16 @@ impl Place {
             Target::Partial(_, partial) => File::create(partial.content()).and_then(|mut file| fill(&mut file)),
         };
         written.map_err(Error::io(&self.out))
+    }
+
+    /// Starts the output of a [`Shape::File`] that is a table.
+    pub fn table(&mut self, layout: &Layout, is_parquet: bool) -> Result<Sink> {
+        self.keep();
+        let file: Box<dyn Write> = match &mut self.target {
+            Target::Stream(stream) => std::mem::replace(stream, Box::new(io::sink())),
+            Target::Partial(_, partial) => Box::new(File::create(partial.content()).map_err(Error::io(&self.out))?),
+        };
+        Sink::new(layout, is_parquet, &self.out, file)
     }
 
     /// Gives the output its name, and says that it holds `what`.

@@ -9,7 +9,7 @@ use tlink_formats::{Counting, DateOrder, Encoding, Format, Quoting, ReadOptions,
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Reading")]
 pub struct Input {
-    /// Read only this format: anafora, brat, xmi, jsonl, csv, tsv or text [default: recognised]
+    /// Read only this format: anafora, brat, xmi, jsonl, csv, tsv, parquet or text [default: recognised]
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<Format>,
     /// Read only the Anafora files whose names match, such as Temporal-Relation

@@ -18,12 +18,18 @@ pub struct Results {
     /// A file, gzipped if it ends in .gz, or a folder for anafora, brat and xmi [default: standard output]
     #[arg(short, long = "output", visible_alias = "out", value_name = "OUT")]
     out: Option<PathBuf>,
-    /// Give each event's sentence, in csv and text
+    /// Give each event's sentence, in a table or in text
     #[arg(long)]
     show_text: bool,
-    /// Give only events of these kinds, in csv and text: problem, drug, procedure, test, encounter or other
+    /// Give only events of these kinds, in a table or in text: problem, drug, procedure, test, encounter or other
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind)]
     kinds: Vec<Kind>,
+    /// Carry this column of the notes, such as a visit's id, through to the table; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+    /// For omop, the first row's note_nlp_id, to follow the rows that the table has already [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
+    first_id: Option<i64>,
     #[command(flatten)]
     writing: Writing,
 }
@@ -33,6 +39,7 @@ impl Results {
     pub fn job(&self, path: &Path) -> Result<(Job, Output)> {
         let (mut job, mut output) = (Job::new(path, self.out.as_deref().unwrap_or(Path::new("-"))), Output::default());
         (output.to, output.show_text, output.kinds) = (self.to, self.show_text, self.kinds.clone());
+        (output.keep, output.first_id) = (self.keep.clone(), self.first_id);
         job.writing = self.writing.options(output.form(&job.out)? == To::Anafora, &job.writing.annotator)?;
         Ok((job, output))
     }

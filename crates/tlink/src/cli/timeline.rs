@@ -39,6 +39,9 @@ pub struct Timeline {
     /// Apply a review's verdicts, or a table of patient,concept,first and perhaps last
     #[arg(long, value_name = "FILE")]
     corrections: Option<PathBuf>,
+    /// Carry this column of the notes through to the table, from the notes that a row cites; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
     #[command(flatten)]
     finding: Finding,
     #[command(flatten)]
@@ -51,7 +54,7 @@ impl Timeline {
     pub fn run(self, global: &Global) -> anyhow::Result<Outcome> {
         let (mut job, mut options) = (Job::new(self.path, self.out.unwrap_or_else(|| "-".into())), Options::default());
         (job.writing.force, options.to, options.patients) = (self.force, self.to, self.patients);
-        options.corrections = self.corrections;
+        (options.corrections, options.keep) = (self.corrections, self.keep);
         self.annotator.configure(&mut job, self.finding, &self.input, global)?;
         Ok(job.timeline(&options, &mut Bar::default())?.into())
     }

@@ -1,8 +1,10 @@
 //! From raw notes, annotated notes or tables of events to each patient's dates or page.
 
 mod events;
+mod kept;
 mod preparation;
 mod review;
+mod write;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -12,15 +14,16 @@ use std::sync::Arc;
 
 use tlink_formats::internal::{Opened, read_opened};
 use tlink_formats::output::{extension, is_stream};
-use tlink_formats::table::TableWriter;
 use tlink_formats::{ReadOptions, Reader};
 
+use self::kept::Kept;
 use self::preparation::{Head, Preparation};
 use self::review::Corrections;
 use crate::bulk::notes::Notes;
 use crate::bulk::place::{Place, Shape};
+use crate::bulk::sink::{check_parquet, names_parquet};
 use crate::bulk::{Job, Progress, Tally, count, is_standard};
-use crate::{CourseRow, Document, EpisodeRow, Episodes, Error, EventRow, Model, Result, TooLarge};
+use crate::{Document, Episodes, Error, EventRow, Model, Result, TooLarge};
 
 /// A form in which timelines are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +36,11 @@ pub enum To {
     Csv,
     /// A row for each course of a drug, bout of an illness or occurrence of a procedure
     Episodes,
+    /// The rows of csv, with typed columns and real dates. For episodes, give -o NAME.parquet
+    Parquet,
+    /// Episodes as FHIR R4 resources, one a line
+    #[cfg(feature = "fhir")]
+    Fhir,
 }
 
 /// What [`Job::timeline`] writes.
@@ -45,10 +53,26 @@ pub struct Options {
     pub patients: Vec<String>,
     /// A review's verdicts, or a table of `patient,concept,first`, which take the place of what the notes say.
     pub corrections: Option<PathBuf>,
+    /// Columns of the notes, or keys of their JSON, that a table gives for the first and the last note that a row cites.
+    pub keep: Vec<String>,
 }
 
 impl Options {
     fn form(&self, out: &Path) -> Result<To> {
+        let to = self.named_form(out)?;
+        if !self.keep.is_empty() && !matches!(to, To::Csv | To::Episodes | To::Parquet) {
+            return Err(Error::usage("--keep takes effect only with --to csv, episodes or parquet"));
+        } else if self.is_parquet(out) {
+            check_parquet(out)?;
+        }
+        Ok(to)
+    }
+
+    fn is_parquet(&self, out: &Path) -> bool {
+        self.to == Some(To::Parquet) || matches!(self.to, None | Some(To::Episodes)) && names_parquet(out)
+    }
+
+    fn named_form(&self, out: &Path) -> Result<To> {
         match (self.to, extension(out).as_str()) {
             (Some(To::Html), _) if is_standard(out) && io::stdout().is_terminal() => {
                 Err(Error::usage("name a file for the page, as in -o timeline.html"))
@@ -56,9 +80,12 @@ impl Options {
             (Some(to), _) => Ok(to),
             (None, "html" | "htm") => Ok(To::Html),
             (None, "csv" | "tsv") => Ok(To::Csv),
+            (None, "parquet") => Ok(To::Parquet),
+            #[cfg(feature = "fhir")]
+            (None, "ndjson") => Ok(To::Fhir),
             _ if is_stream(out) => Ok(To::Csv),
             _ => {
-                let advice = "the name does not show the format: end it in .html or .csv, or give --to";
+                let advice = "the name does not show the format: end it in .html, .csv or .parquet, or give --to";
                 Err(Error::usage(format_args!("-o {}: {advice}", out.display())))
             }
         }
@@ -95,13 +122,14 @@ impl Job {
         tlink_formats::output::refuse_overlap(&self.out, &options.corrections)?;
         let (corrections, mut reading) = (Corrections::read(options, &reading)?, reading);
         reading.excluded.extend(options.corrections.clone());
+        reading.kept.clone_from(&options.keep);
         let source = self.source(&reading)?;
         if !matches!(source, Source::Notes(_)) {
             self.refuse_what_needs_text(to)?;
         } else if to == To::Html && !is_stream(&self.path) {
             self.check_page_size(options, &reading)?;
         }
-        let work = self.setup.fingerprint(&format!("timeline {:?} {to:?}", options.patients));
+        let work = self.setup.fingerprint(&format!("timeline {:?} {:?} {to:?}", options.patients, options.keep));
         let place = Place::new(&self.out, Shape::File, self.writing.force, work)?;
         let tally = match source {
             Source::Notes(reader) if to == To::Html => self.page(*reader, &preparation, &corrections, place, progress),
@@ -223,35 +251,34 @@ impl Job {
         let reviewed = RefCell::new(BTreeSet::new());
         let meet =
             |patient: &str| reviewed.borrow_mut().extend(corrections.concerns(patient).then(|| patient.to_owned()));
-        let mut add = |event: &EventRow| {
+        let mut kept = Kept::new(&options.keep);
+        let mut add = |event: &EventRow, cells: &[String]| {
+            kept.add(event, cells);
             meet(event.patient.as_ref().unwrap_or(&event.note));
             episodes.add_row(event)
         };
-        let mut read = |inputs: &mut dyn Iterator<Item = Result<(Opened, &Path)>>| {
+        let mut read = |inputs: &mut dyn Iterator<Item = (Option<Opened>, &Path)>| {
             let (mut tally, mut patients) = (Tally::default(), BTreeSet::new());
-            for input in inputs {
-                let (input, path) = input?;
-                tally.passed_over += events::read(input, path, &self.reading, |event| {
+            for (input, path) in inputs {
+                tally.passed_over += events::read(input, path, &self.reading, &options.keep, |event, cells| {
                     if !options.chooses(event.patient.as_deref()) {
                         return Ok(());
                     }
                     patients.extend(event.patient.clone().filter(|_| !options.patients.is_empty()));
-                    add(event)
+                    add(event, cells)
                 })?;
             }
             options.check_patients(&self.path, &patients).map(|()| tally)
         };
         let mut has_raw = false;
         let tally = match source {
-            Source::PipedEvents(input) => read(&mut [Ok((input, self.path.as_path()))].into_iter())?,
-            Source::Events(tables) => {
-                read(&mut tables.iter().map(|path| Ok((Opened::new(path, self.reading.encoding)?, path.as_path()))))?
-            }
+            Source::PipedEvents(input) => read(&mut [(Some(input), self.path.as_path())].into_iter())?,
+            Source::Events(tables) => read(&mut tables.iter().map(|path| (None, path.as_path())))?,
             Source::Notes(reader) => self.prepare(*reader, preparation, (&mut place, progress), |result, head| {
                 has_raw |= head.is_raw;
                 meet(head.subject());
                 let events: Vec<EventRow> = serde_json::from_slice(result).map_err(Error::data)?;
-                events.iter().try_for_each(&mut add).map_err(Error::Data)
+                events.iter().try_for_each(|event| add(event, &head.kept)).map_err(Error::Data)
             })?,
         };
         let reviews =
@@ -272,19 +299,7 @@ impl Job {
         } else if episodes.has_anonymous() {
             tracing::warn!("a note that names no patient is a patient of its own, under the note's id")
         }
-        let mut rows = 0;
-        let table = TableWriter::new(
-            if preparation.to == To::Episodes { CourseRow::COLUMNS } else { EpisodeRow::COLUMNS }.iter().copied(),
-            &self.out,
-        );
-        place.write(|file| {
-            file.write_all(&table.header())?;
-            match preparation.to {
-                To::Episodes => table.write(episodes.courses().inspect(|_| rows += 1), file),
-                _ => table.write(episodes.rows().inspect(|_| rows += 1), file),
-            }
-        })?;
-        place.finish(&count(rows, "row"))?;
+        self.write_episodes(&episodes, &kept, (options, preparation.to), place)?;
         Ok(tally)
     }
 }

@@ -27,6 +27,8 @@ pub struct Head {
     pub patient: Option<String>,
     pub note: String,
     pub is_raw: bool,
+    /// A cell for each column that the options keep.
+    pub kept: Vec<String>,
 }
 
 impl Head {
@@ -56,17 +58,16 @@ impl Preparation {
             return Ok(Rendered::default());
         }
         let is_raw = is_raw(&note);
-        let head =
-            serde_json::to_string(&Head { patient: note.patient().map(String::from), note: note.id.clone(), is_raw })
-                .map_err(Error::data)?
-                + "\n";
+        let kept = self.options.keep.iter().map(|name| note.kept.get(name).cloned().unwrap_or_default()).collect();
+        let head = Head { patient: note.patient().map(String::from), note: note.id.clone(), is_raw, kept };
+        let head = serde_json::to_string(&head).map_err(Error::data)? + "\n";
         if !is_raw {
             self.check_rules_apply(&note)?;
         }
         let (note, mut bytes) = (self.extractor.prepare(note, self.to != To::Html)?, head.into_bytes());
         let written = match self.to {
             To::Html => serde_json::to_writer(&mut bytes, &note),
-            To::Csv | To::Episodes => serde_json::to_writer(&mut bytes, &self.extractor.named_events(&note)),
+            _ => serde_json::to_writer(&mut bytes, &self.extractor.named_events(&note)),
         };
         written.map(|()| Rendered::new(&note, bytes)).map_err(Error::data)
     }
@@ -105,7 +106,7 @@ impl Extractor {
         Ok(self.named_events(&self.prepare(note, true)?))
     }
 
-    pub(super) fn prepare(&self, mut note: Document, for_table: bool) -> Result<Document> {
+    pub(crate) fn prepare(&self, mut note: Document, for_table: bool) -> Result<Document> {
         if is_raw(&note) {
             // The model is most of the work, and with terms only their mentions can reach a table.
             return Ok(self.extract_unless(note, self.has_terms() && for_table)?);
@@ -115,7 +116,7 @@ impl Extractor {
         Ok(self.complete(note))
     }
 
-    fn named_events(&self, note: &Document) -> Vec<EventRow> {
+    pub(crate) fn named_events(&self, note: &Document) -> Vec<EventRow> {
         let is_named = |event: &EventRow| event.concept.is_some() || event.name.is_some() && !self.has_terms();
         crate::events(note).into_iter().filter(is_named).collect()
     }
