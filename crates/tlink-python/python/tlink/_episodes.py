@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,7 +10,7 @@ from . import _native, _notes
 from ._document import Document
 from ._files import StrPath, read
 from ._model import Model, given_or_default
-from ._rows import Row
+from ._rows import Row, table_rows
 
 
 def first_dates(
@@ -22,13 +21,15 @@ def first_dates(
     date: str | None = None,
     patient: str | None = None,
     model: Model | None = None,
+    real_dates: bool = False,
 ) -> list[Row]:
     """A row for each patient and concept, with its first and last date: the table of `tlink timeline --to csv`.
 
     `notes` is a path, or what `Model.extract_many` takes or gives, in any order. `model` reads those that are raw.
+    With `real_dates` each range is also a pair of `datetime.date`s with a precision, as in Parquet.
     """
     gathered = _gather(notes, {"text": text, "id": id, "date": date, "patient": patient}, model)
-    return list(json.loads(gathered.first_dates()))
+    return table_rows("first_dates", gathered.first_dates(), real_dates)
 
 
 def episodes(
@@ -39,10 +40,11 @@ def episodes(
     date: str | None = None,
     patient: str | None = None,
     model: Model | None = None,
+    real_dates: bool = False,
 ) -> list[Row]:
     """A row for each course, bout or procedure: the table of `tlink timeline --to episodes`. See `first_dates`."""
     gathered = _gather(notes, {"text": text, "id": id, "date": date, "patient": patient}, model)
-    return list(json.loads(gathered.episodes()))
+    return table_rows("episodes", gathered.episodes(), real_dates)
 
 
 def _gather(notes: Any, columns: Mapping[str, str | None], model: Model | None) -> _native.Episodes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import json
 from typing import Any
 
@@ -38,12 +39,25 @@ def relation_rows(documents: Corpus) -> list[Row]:
     return rows
 
 
-def event_rows(documents: Corpus) -> list[Row]:
+def event_rows(documents: Corpus, *, real_dates: bool = False) -> list[Row]:
     """A row for each event, with its dates: the table that `tlink extract --to csv` writes.
 
-    Rules first fill in any property that an event or a time lacks, as `tlink timeline` does.
+    Rules first fill in any property that an event or a time lacks, as `tlink timeline` does. With `real_dates` the
+    columns are those of `--to parquet`: each range is a pair of `datetime.date`s with a precision.
     """
-    return [row for line in lines(documents) for row in json.loads(_native.events(line, complete=True))]
+    events = (_native.events(line, complete=True) for line in lines(documents))
+    return [row for own in events for row in table_rows("events", own, real_dates)]
+
+
+def table_rows(table: str, rows: bytes, real_dates: bool) -> list[Row]:
+    """The rows that the extension gave as JSON."""
+    if not real_dates:
+        return list(json.loads(rows))
+    columns, cells = json.loads(_native.real_dates(table, rows))
+    day = datetime.date.fromisoformat
+    return [
+        {name: day(cell) if is_date and cell else cell for (name, is_date), cell in zip(columns, own)} for own in cells
+    ]
 
 
 def _note(document: Document) -> Row:

@@ -15,6 +15,7 @@ from . import _native, _schemas
 from ._document import encode
 from ._model import Model, given_or_default
 from ._notes import find_columns
+from ._rows import table_rows
 
 __all__ = ["episodes", "extract", "first_dates"]
 
@@ -30,19 +31,22 @@ def extract(
     date: str | None = None,
     patient: str | None = None,
     model: Model | None = None,
+    real_dates: bool = False,
 ) -> DataFrame:
     """A row for each note, with the columns `id`, `date`, `patient`, `entities`, `relations`, `events` and `error`.
 
     `text`, `id`, `date` and `patient` name columns of `df`. `model` comes from `tlink.load`, and travels with the job.
-    A bad row keeps its id and has an `error`, which is null for the others.
+    A bad row keeps its id and has an `error`, which is null for the others. With `real_dates` each range in
+    `events` is a pair of dates with a precision.
     """
     notes, chosen = _notes(df, {"text": text, "id": id, "date": date, "patient": patient}, model)
-    schema = _schemas.struct({"id": notes.schema["key"].dataType, **_schemas.RESULTS})
+    columns = _schemas.results(real_dates)
+    schema = _schemas.struct({"id": notes.schema["key"].dataType, **columns})
 
     def task(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for batch in _parts(batches):
-            results = _arrays([_result(chosen._extractor(), cells) for cells in _cells(batch)], _schemas.RESULTS)
-            yield pyarrow.RecordBatch.from_arrays([batch["key"], *results], ["id", *_schemas.RESULTS])
+            results = _arrays([_result(chosen._extractor(), cells, real_dates) for cells in _cells(batch)], columns)
+            yield pyarrow.RecordBatch.from_arrays([batch["key"], *results], ["id", *columns])
 
     return notes.mapInArrow(task, schema)
 
@@ -55,10 +59,11 @@ def first_dates(
     date: str | None = None,
     patient: str | None = None,
     model: Model | None = None,
+    real_dates: bool = False,
 ) -> DataFrame:
     """The table of `tlink timeline --to csv`, from the same notes as `extract` takes. A bad row fails the job."""
     notes, chosen = _notes(df, {"text": text, "id": id, "date": date, "patient": patient}, model)
-    return _by_patient(notes, chosen, _schemas.FIRST_DATES, lambda gathered: gathered.first_dates())
+    return _by_patient(notes, chosen, "first_dates", real_dates, lambda gathered: gathered.first_dates())
 
 
 def episodes(
@@ -69,10 +74,11 @@ def episodes(
     date: str | None = None,
     patient: str | None = None,
     model: Model | None = None,
+    real_dates: bool = False,
 ) -> DataFrame:
     """The table of `tlink timeline --to episodes`. See `first_dates`."""
     notes, chosen = _notes(df, {"text": text, "id": id, "date": date, "patient": patient}, model)
-    return _by_patient(notes, chosen, _schemas.EPISODES, lambda gathered: gathered.episodes())
+    return _by_patient(notes, chosen, "episodes", real_dates, lambda gathered: gathered.episodes())
 
 
 def _notes(df: DataFrame, named: Mapping[str, str | None], model: Model | None) -> tuple[DataFrame, Model]:
@@ -88,9 +94,10 @@ def _notes(df: DataFrame, named: Mapping[str, str | None], model: Model | None) 
 
 
 def _by_patient(
-    notes: DataFrame, model: Model, columns: _schemas.Columns, table: Callable[[_native.Episodes], bytes]
+    notes: DataFrame, model: Model, table: str, real_dates: bool, rows_of: Callable[[_native.Episodes], bytes]
 ) -> DataFrame:
     """Only the events are shuffled, and an executor holds one patient at a time."""
+    columns = _schemas.of_table(table, real_dates)
 
     def find(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         for batch in _parts(batches):
@@ -109,7 +116,8 @@ def _by_patient(
             gathered = _native.Episodes(model._extractor().has_terms)
             for row in own:
                 gathered.add(row["events"])
-            yield pyarrow.RecordBatch.from_arrays(_arrays(json.loads(table(gathered)), columns), list(columns))
+            rows = table_rows(table, rows_of(gathered), real_dates)
+            yield pyarrow.RecordBatch.from_arrays(_arrays(rows, columns), list(columns))
 
     events = notes.mapInArrow(find, _schemas.struct(_schemas.SHUFFLED))
     return events.repartition("who").sortWithinPartitions("who").mapInArrow(gather, _schemas.struct(columns))
@@ -142,11 +150,11 @@ def _decoded(cells: dict[str, bytes | None]) -> dict[str, str | None]:
     return note
 
 
-def _result(extractor: _native.Extractor, cells: dict[str, bytes | None]) -> dict[str, Any]:
+def _result(extractor: _native.Extractor, cells: dict[str, bytes | None], real_dates: bool) -> dict[str, Any]:
     try:
         # Spark runs a task for each core.
         line = extractor.extract(encode(_decoded(cells)), threads=1, for_episodes=False)
-        result = {**json.loads(line), "events": json.loads(_native.events(line, complete=False))}
+        result = {**json.loads(line), "events": table_rows("events", _native.events(line, complete=False), real_dates)}
     except (ValueError, RuntimeError) as error:
         return {"error": str(error)}
     for entity in result["entities"]:
