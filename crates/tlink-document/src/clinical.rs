@@ -14,6 +14,10 @@ use crate::{Document, Entity, Properties, Relation, Span};
 pub const VALUE: &str = "Value";
 /// The property that names a concept of which an event is a mention. It may be repeated.
 pub const CONCEPT: &str = "Concept";
+/// The property that holds the code of an event's first concept, as `VOCABULARY:CODE`.
+pub const CODE: &str = "Code";
+/// The property that holds OMOP's id for that concept.
+pub const CONCEPT_ID: &str = "ConceptId";
 /// The property that holds a drug's dose, in the note's words.
 pub const DOSE: &str = "Dose";
 /// The property that holds a test's result, in the note's words.

@@ -22,7 +22,7 @@ mod _native {
     use crate::{
         document::{closure, events, timeline},
         episodes::Episodes,
-        extractor::{Extractor, Stream, read_rules},
+        extractor::{Extractor, Stream, read_rules, read_terms},
         files::{Reader, write},
         jobs::start_tensor_pool,
         scores::evaluate,

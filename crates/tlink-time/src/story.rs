@@ -163,6 +163,7 @@ impl<'a> Story<'a> {
         let place = Place { index, start: found.tokens.start, outlook: Outlook::at(self.analysis, found.tokens.start) };
         let mut value = match &found.meaning {
             Meaning::Duration(length) => return Resolved::open(Some(length.to_string())),
+            Meaning::Set(repeat) => return Resolved::open(Some(repeat.value.clone())),
             Meaning::Fixed(_, text) => return Resolved::open(text.clone()),
             Meaning::Time(None, time) => {
                 return at_time(Resolved::known(self.day_in_hand(place).map(Period::from)), time, true);

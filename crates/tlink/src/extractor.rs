@@ -137,7 +137,7 @@ impl Extractor {
         let analysis = Analysis::new(&source, self.cues.lexicon());
         let times = Times::read(&analysis, &mut document, self.date_order, self.date);
         (document.entities, document.relations, document.groups, document.ignored) = Default::default();
-        self.terms.mark_in(&analysis.words, &mut document);
+        let kinds = self.terms.mark_for_model(&analysis.words, &mut document);
         if needs_term && document.entities.is_empty() {
             return Ok(document);
         }
@@ -145,9 +145,12 @@ impl Extractor {
         let (given, first_guess) = (Given::new(&document), document.entities.len());
         if let Some(model) = &self.model {
             guesses::annotate(model, &source, &mut document, &self.options(model.finds_entities()))?;
+            kinds.fill(&mut document);
             guesses::tidy_entities(&analysis, &mut document, first_guess);
             guesses::attach_details(&analysis, &mut document);
             guesses::settle_aspects(&analysis, &mut document);
+        } else {
+            kinds.fill(&mut document);
         }
         document.entities.sort_by_key(Entity::extent);
         Ok(self.settle(&analysis, &times, document, &given, self.model.as_ref()))
@@ -165,9 +168,10 @@ impl Extractor {
         let source = Source::new(&document.text);
         let analysis = Analysis::new(&source, self.cues.lexicon());
         let times = Times::read(&analysis, &mut document, self.date_order, self.date);
-        self.terms.mark_in(&analysis.words, &mut document);
+        let kinds = self.terms.mark_for_model(&analysis.words, &mut document);
         let given = Given::new(&document);
         guesses::annotate(model, &source, &mut document, &self.options(false))?;
+        kinds.fill(&mut document);
         guesses::settle_aspects(&analysis, &mut document);
         Ok(self.settle(&analysis, &times, document, &given, Some(model)))
     }

@@ -131,8 +131,7 @@ fn expression(c: Cursor) -> Read<Reading> {
     longest([
         dated(c).map(|(end, meaning)| (end, plain(meaning))),
         clock::time(c).map(|(end, meaning)| (end, plain(meaning))),
-        repeats::frequency(c)
-            .map(|(end, (value, ranged))| (end, (Meaning::Fixed(Class::Set, Some(value)), rough(ranged)))),
+        repeats::frequency(c).map(|(end, (repeat, ranged))| (end, (Meaning::Set(repeat), rough(ranged)))),
         measured(c),
         offsets::ahead(c)
             .or_else(|| offsets::elapsed(c))

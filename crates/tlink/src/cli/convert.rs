@@ -16,7 +16,7 @@ use super::output::Writing;
 Examples:
   tlink convert corpus/ --to brat -o corpus-brat
   tlink convert thyme/Dev -x Temporal-Relation --text thyme/text --to jsonl -o dev.jsonl
-  tlink convert notes.csv.gz --date-order dmy --to anafora --annotator maria -o to-annotate")]
+  tlink convert notes.csv.gz --date-order dmy --to anafora --annotator preannotation -o to-annotate")]
 pub struct Convert {
     /// A file, a folder, or - for standard input
     path: PathBuf,

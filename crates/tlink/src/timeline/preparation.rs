@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tlink_document::clinical::{
-    CONCEPT, DocTimeRel, EntityType, Modality, Polarity, Property, Section, Subject, VALUE,
+    CODE, CONCEPT, CONCEPT_ID, DocTimeRel, EntityType, Modality, Polarity, Property, Section, Subject, VALUE,
 };
 
 use super::{Options, To};
@@ -112,7 +112,9 @@ impl Extractor {
             return Ok(self.extract_unless(note, self.has_terms() && for_table)?);
         }
         // These terms take the place of any with which it was extracted.
-        note.entities.iter_mut().filter(|_| self.has_terms()).for_each(|entity| entity.properties.remove(CONCEPT));
+        for entity in note.entities.iter_mut().filter(|_| self.has_terms()) {
+            [CONCEPT, CODE, CONCEPT_ID].into_iter().for_each(|name| entity.properties.remove(name));
+        }
         Ok(self.complete(note))
     }
 
