@@ -66,7 +66,8 @@ fn standard_input_can_be_a_note_a_table_or_json() {
     for (input, ids) in cases {
         assert_eq!(ward.pipe(input, &format!("extract - {RULES}"), 0).ids(), ids, "{input}");
     }
-    assert_eq!(ward.pipe(format!("junk\n{}", numbered(1)), &format!("extract - {RULES}"), 3).ids(), ["n1"]);
+    let answers = ward.pipe(format!("junk\n{}", numbered(1)), &format!("extract - {RULES}"), 3).notes();
+    assert!(answers.len() == 2 && answers[0]["error"].is_string() && answers[1]["id"] == "n1");
     assert!(ward.pipe("Export\nid,text\na,Cough\n", &format!("extract - {RULES}"), 0).log.contains("--from csv"));
     assert_eq!(ward.pipe(numbered(1), &format!("extract - {RULES} --from text"), 0).ids(), ["stdin"]);
 }

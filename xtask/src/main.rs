@@ -12,6 +12,10 @@ use std::path::Path;
 use clap::{Parser, Subcommand};
 use tlink::Device;
 
+// As in the `tlink` command, which `bench` stands for.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(
     name = "cargo xtask",

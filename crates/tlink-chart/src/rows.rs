@@ -170,6 +170,12 @@ pub struct CourseRow {
     pub against: Option<String>,
     /// The concept's code, as `VOCABULARY:CODE`, if the terms are a vocabulary's.
     pub code: Option<String>,
+    /// Whether `patient` is a note's id. It is no column.
+    #[serde(skip)]
+    pub anonymous: bool,
+    /// The ids of the notes that `mentions` counts. It is no column.
+    #[serde(skip)]
+    pub notes: Vec<String>,
 }
 
 impl CourseRow {
@@ -240,6 +246,8 @@ impl CourseRow {
                 conflict: course.has_conflict(),
                 against: (!course.beaten.is_empty())
                     .then(|| Vec::from_iter(course.beaten.iter().take(MOST_AGAINST).map(against)).join("; ")),
+                anonymous: history.anonymous,
+                notes: course.notes.iter().cloned().collect(),
                 code: history.code.clone(),
             }
         });

@@ -21,7 +21,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         document::{closure, events, timeline},
-        episodes::Episodes,
+        episodes::{Episodes, real_dates},
         extractor::{Extractor, Stream, read_rules, read_terms},
         files::{Reader, write},
         jobs::start_tensor_pool,

@@ -40,7 +40,10 @@ impl Archive<'_> {
         let (pool, work) = (rayon::ThreadPoolBuilder::new().num_threads(1).build()?, tempfile::tempdir()?);
         let (instructions, start) = (Workload::int8_peak(0).0, ProcessTime::now());
         let peak = Workload::int8_peak(300_000).1 as f64 / start.elapsed().as_secs_f64();
-        say(format!("\nextract --to csv, in words a CPU second. The peak is {:.0} GOP/s, with {instructions}.", peak / 1e9));
+        say(format!(
+            "\nextract --to csv, in words a CPU second. The peak is {:.0} GOP/s, with {instructions}.",
+            peak / 1e9
+        ));
         say(format!("{:<13} {:>5} {:>8}  medspaCy   ratio (lowest, highest)", "words a note", "peak", "tlink"));
         for length in LENGTHS {
             let (notes, mut turns) = (recut(self.notes, length)?, Turns::default());
@@ -54,7 +57,9 @@ impl Archive<'_> {
             let texts = Vec::from_iter(notes.iter().map(|note| note.text.as_str()));
             for _ in 0..if has_peer { self.rounds } else { 1 } {
                 let (start, silence) = (ProcessTime::now(), tracing::subscriber::NoSubscriber::new());
-                pool.install(|| tracing::subscriber::with_default(silence, || job.extract(&Output::default(), &mut ())))?;
+                pool.install(|| {
+                    tracing::subscriber::with_default(silence, || job.extract(&Output::default(), &mut ()))
+                })?;
                 turns.ours.push((COPIES * WORDS) as f64 / start.elapsed().as_secs_f64());
                 if has_peer {
                     turns.theirs.push(peer::rate(self.python, "medspacy_speed.py", &[], &texts, "medspacy")?);

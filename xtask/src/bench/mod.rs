@@ -111,7 +111,8 @@ impl Bench {
             let (model, notes, folder) = (&self.model(device)?, &self.notes()?, self.model.clone());
             if model.finds_entities() {
                 let archive = Archive { notes, model, folder, python: &self.medspacy, rounds: self.rounds };
-                archive.run(&mut figures, |line| (!self.json).then(|| println!("{line}")).unwrap_or_default())?;
+                let say: fn(String) = if self.json { drop } else { |line| println!("{line}") };
+                archive.run(&mut figures, say)?;
             }
         }
         if self.json {
@@ -176,7 +177,8 @@ impl Bench {
 
     fn time_pytorch(&self, python: &Path, case: &str, device: Device) -> Result<f64> {
         let (threads, seconds) = (rayon::current_num_threads(), self.seconds);
-        let arguments = [case.into(), format!("--threads={threads}"), format!("--device={device}"), format!("--seconds={seconds}")];
+        let arguments =
+            [case.into(), format!("--threads={threads}"), format!("--device={device}"), format!("--seconds={seconds}")];
         let notes = if case == "notes" { self.notes()? } else { Vec::new() };
         let texts = Vec::from_iter(notes.iter().map(|note| note.text.as_str()));
         peer::rate(python, "pytorch_speed.py", &arguments, &texts, "torch 'tokenizers>=1'")

@@ -17,7 +17,11 @@ pub fn rate(python: &Path, script: &str, arguments: &[String], texts: &[&str], n
         input.write_all(&serde_json::to_vec(texts)?).ok();
     }
     let output = peer.wait_with_output()?;
-    ensure!(output.status.success(), "{script} failed; `{} -m pip install {needs}` installs its needs", python.display());
+    ensure!(
+        output.status.success(),
+        "{script} failed; `{} -m pip install {needs}` installs its needs",
+        python.display()
+    );
     String::from_utf8(output.stdout)?.trim().parse().with_context(|| format!("{script} printed no number"))
 }
 

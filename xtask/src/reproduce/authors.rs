@@ -13,7 +13,10 @@ pub const DIFFERENCES: &[(&str, &[&str])] = &[
     ("tags 20 wide", &["input.tag_width=20"]),
     ("dropout on positions", &["dropout.positions=true"]),
     ("words of two documents", &["input.min_documents=2"]),
-    ("early stopping on pairs", &["schedule.stop_on_pairs=true", "schedule.min_epochs=1", "schedule.max_epochs=150"]),
+    (
+        "early stopping on pairs",
+        &["schedule.stop_on_pairs=true", "schedule.min_epochs=1", "schedule.max_epochs=150", "schedule.patience=20"],
+    ),
     ("word2vec's pre-training", &["skip_gram.word2vec=true"]),
 ];
 

@@ -68,6 +68,10 @@ impl Documents {
                 self.held = (notes.into_iter(), line);
                 continue;
             }
+            if object.0.len() == 2 && ["id", "error"].iter().all(|key| object.0.contains_key(*key)) {
+                tracing::warn!("{}: this line is the answer to a note that extract passed over", parsed.place());
+                continue;
+            }
             if !self.keys.apply(&mut object, &mut parsed, &self.options)? {
                 continue;
             }

@@ -71,7 +71,7 @@ pub struct Numbering {
 
 impl Numbering {
     pub fn new(first: i64) -> Self {
-        Self { next: first, today: jiff::Zoned::now().date() }
+        Self { next: first, today: jiff::ZonedDateTime::now().date() }
     }
 
     pub fn stamp(&mut self, cells: &mut [Value]) -> Result<()> {

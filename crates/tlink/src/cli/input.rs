@@ -6,7 +6,7 @@ use clap::Args;
 use tlink_formats::{Counting, DateOrder, Encoding, Format, Quoting, ReadOptions, Regex};
 
 /// How to read a PATH. `-x` and `-t` are spelt as in anaforatools.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
 pub struct Input {
     /// Read only this format: anafora, brat, xmi, jsonl, csv, tsv, parquet or text [default: recognised]

@@ -14,7 +14,7 @@ pub fn documents(found: impl Iterator<Item = Result<Parsed, ReadError>>, beside_
     let (mut annotated, mut bare, mut first_bare) = (Vec::new(), Vec::new(), None);
     for parsed in found {
         match parsed {
-            Ok(parsed) if matches!(parsed.format, Format::Text | Format::Csv) => {
+            Ok(parsed) if matches!(parsed.format, Format::Text | Format::Csv | Format::Parquet) => {
                 if first_bare.is_none() && !is_in_anafora_layout(&parsed) {
                     first_bare = Some(parsed.path.clone());
                 }
@@ -63,5 +63,5 @@ fn is_in_anafora_layout(parsed: &Parsed) -> bool {
 
 fn is_table(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
-    [".csv", ".tsv", ".csv.gz", ".tsv.gz"].into_iter().any(|ending| name.ends_with(ending))
+    [".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet"].into_iter().any(|ending| name.ends_with(ending))
 }
