@@ -9,7 +9,13 @@ use crate::host::Floats;
 /// The result is outside the graph, since candle's gradient of a look-up is as large as the table. Make it a variable,
 /// and give its gradient to [`Adam`](crate::Adam) as [`Gradient::Rows`](crate::Gradient::Rows).
 pub fn gather(lookups: &[(&Tensor, &[u32])], features: &[f32]) -> Result<Tensor> {
-    let Some((first, ids)) = lookups.first() else { bail!("gather: no table") };
+    let (tokens, _) = shape(lookups, features)?;
+    if lookups[0].0.device().is_cpu() { fused(lookups, features, tokens) } else { reference(lookups, features, tokens) }
+}
+
+/// The tokens and the width of the result, if the look-ups fit their tables and each other.
+pub(crate) fn shape(lookups: &[(&Tensor, &[u32])], features: &[f32]) -> Result<(usize, usize)> {
+    let Some((_, ids)) = lookups.first() else { bail!("gather: no table") };
     let tokens = ids.len();
     if tokens == 0 || !features.len().is_multiple_of(tokens) {
         bail!("gather: {} features for {tokens} tokens", features.len());
@@ -20,7 +26,7 @@ pub fn gather(lookups: &[(&Tensor, &[u32])], features: &[f32]) -> Result<Tensor>
             bail!("gather: expected {tokens} ids below {rows}");
         }
     }
-    if first.device().is_cpu() { fused(lookups, features, tokens) } else { reference(lookups, features, tokens) }
+    Ok((tokens, lookups.iter().map(|(table, _)| table.dims()[1]).sum::<usize>() + features.len() / tokens))
 }
 
 fn reference(lookups: &[(&Tensor, &[u32])], features: &[f32], tokens: usize) -> Result<Tensor> {

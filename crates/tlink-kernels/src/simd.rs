@@ -154,6 +154,21 @@ pub(crate) fn sum_over(left: &[f32], right: &[f32], term: impl Fn(f32, f32) -> f
     sums.into_iter().chain(left_rest.iter().zip(right_rest).map(|(&left, &right)| term(left, right))).sum()
 }
 
+/// Raises e to each value, to about one part in a million. A value below −40 counts as −40.
+pub fn exponentiate(values: &mut [f32]) {
+    kernel! {
+        fn all<S>(simd, values: &mut [f32]) {
+            let (whole, rest) = S::as_mut_simd_f32s(values);
+            for value in whole {
+                *value = exp(simd, *value);
+            }
+            let last = exp(simd, simd.partial_load_f32s(rest));
+            simd.partial_store_f32s(rest, last);
+        }
+    }
+    all(Isa::best(), values);
+}
+
 kernel! {
     /// `sum += scale × values`.
     pub(crate) fn add_scaled<S>(_simd, sum: &mut [f32], scale: f32, values: &[f32]) {

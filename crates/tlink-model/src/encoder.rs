@@ -102,25 +102,29 @@ impl Encoder {
         lengths: &[usize],
         weight: impl Fn(&str) -> Result<Tensor>,
     ) -> Result<Tensor> {
-        let parts: Result<Vec<Tensor>> = match self.kind {
+        match self.kind {
             EncoderKind::Lstm => {
-                let states = if self.attention { States::All } else { States::Last };
-                self.directions()
-                    .map(|(name, direction)| lstm(input, &weight(name)?, lengths, direction, states))
-                    .collect()
+                self.recur(lengths, weight, |weight, way, states| lstm(input, weight, lengths, way, states))
             }
-            EncoderKind::Cnn => self
-                .widths
-                .iter()
-                .map(|&width| convolve_and_pool(input, &weight(&filter_name(width))?, lengths))
-                .collect(),
-        };
-        let joined = Tensor::cat(&parts?, 1)?;
-        if self.kind == EncoderKind::Lstm && self.attention {
-            attend(&joined, lengths, &weight("attention")?)
-        } else {
-            Ok(joined)
+            EncoderKind::Cnn => {
+                let parts =
+                    self.widths.iter().map(|&width| convolve_and_pool(input, &weight(&filter_name(width))?, lengths));
+                Tensor::cat(&parts.collect::<Result<Vec<_>>>()?, 1)
+            }
         }
+    }
+
+    /// The same for an LSTM, of which `read` runs one direction with its weight.
+    pub(crate) fn recur(
+        &self,
+        lengths: &[usize],
+        weight: impl Fn(&str) -> Result<Tensor>,
+        read: impl Fn(&Tensor, Direction, States) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let states = if self.attention { States::All } else { States::Last };
+        let parts = self.directions().map(|(name, direction)| read(&weight(name)?, direction, states));
+        let joined = Tensor::cat(&parts.collect::<Result<Vec<_>>>()?, 1)?;
+        if self.attention { attend(&joined, lengths, &weight("attention")?) } else { Ok(joined) }
     }
 
     fn directions(&self) -> impl Iterator<Item = (&'static str, Direction)> {

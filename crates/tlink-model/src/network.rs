@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use candle_core::{DType, Device, Error, Result, Tensor, bail};
-use tlink_kernels::{Pair, affine};
+use tlink_kernels::{Pair, affine, lstm_looked_up};
 
 use crate::encoder::open_forget_gates;
 use crate::parameters::Blueprint;
 use crate::passage::{Rounded, expect_few_links};
-use crate::{Encoder, Heads, Parameters, Pass, PieceBatch, Transformer};
+use crate::{Encoder, EncoderKind, Heads, Parameters, Pass, PieceBatch, Transformer};
 
 const HEAD: &str = "head";
 
@@ -176,8 +176,18 @@ impl Network {
 
     /// A row of logits for each window, where a window is the context of one pair.
     pub fn logits(&self, pass: &mut Pass, batch: &Batch) -> Result<Tensor> {
-        let input = self.embed(pass, batch)?;
-        let encoded = self.architecture.encoder.encode(&input, &batch.lengths, |name| pass.weight(name))?;
+        let (Architecture { encoder, tables, .. }, Batch { lengths, ids, features, .. }) = (&self.architecture, batch);
+        let encoded = if pass.is_predicting() && encoder.kind == EncoderKind::Lstm && self.device.is_cpu() {
+            let lookups = tables
+                .iter()
+                .zip(ids)
+                .map(|(table, ids)| Ok((self.parameters.get(&table.name)?.as_tensor(), &ids[..])));
+            let lookups = lookups.collect::<Result<Vec<_>>>()?;
+            let read = |weight: &Tensor, way, states| lstm_looked_up(&lookups, features, weight, lengths, way, states);
+            encoder.recur(lengths, |name| pass.weight(name), read)?
+        } else {
+            encoder.encode(&self.embed(pass, batch)?, lengths, |name| pass.weight(name))?
+        };
         affine(&pass.dropout(&encoded, self.architecture.output_dropout)?, &pass.weight(HEAD)?)
     }
 

@@ -59,6 +59,10 @@ impl<'a> Pass<'a> {
         Ok(gradients)
     }
 
+    pub(crate) fn is_predicting(&self) -> bool {
+        self.seeds.is_none()
+    }
+
     pub(crate) fn weight(&self, name: &str) -> Result<Tensor> {
         let weight = self.parameters.get(name)?;
         Ok(if self.seeds.is_some() { weight.as_tensor().clone() } else { weight.detach() })

@@ -40,13 +40,18 @@ impl Probabilities {
 /// Turns rows of logits into probabilities. Each row has one softmax for each of the `groups` of columns.
 pub fn softmax(logits: &Tensor, groups: &[usize]) -> Result<Vec<f32>> {
     let mut values = logits.flatten_all()?.to_vec1::<f32>()?;
-    let (mut rest, mut sizes) = (&mut values[..], groups.iter().cycle());
-    while let Some(group) = sizes.next().and_then(|&size| rest.split_off_mut(..size)) {
-        let top = group.iter().copied().fold(f32::MIN, f32::max);
-        group.iter_mut().for_each(|value| *value = (*value - top).exp());
+    let for_each_group = |mut rest: &mut [f32], change: fn(&mut [f32])| {
+        groups.iter().cycle().map_while(|&size| rest.split_off_mut(..size)).for_each(change);
+    };
+    for_each_group(&mut values, |group| {
+        let top = group.iter().fold(f32::MIN, |top, &value| if value > top { value } else { top });
+        group.iter_mut().for_each(|value| *value -= top);
+    });
+    tlink_kernels::exponentiate(&mut values);
+    for_each_group(&mut values, |group| {
         let sum: f32 = group.iter().sum();
         group.iter_mut().for_each(|value| *value /= sum);
-    }
+    });
     Ok(values)
 }
 

@@ -68,26 +68,32 @@ pub static EDGE: Token = Token {
 
 impl Token<'_> {
     /// Whether it has any of these roles.
+    #[inline]
     pub fn has(&self, roles: Role) -> bool {
         self.roles.intersects(roles)
     }
 
     /// Whether it is one of these words or marks.
+    #[inline]
     pub fn is(&self, words: &[&str]) -> bool {
-        words.contains(&self.text)
+        let first = self.text.as_bytes().first();
+        words.iter().any(|word| word.as_bytes().first() == first && *word == self.text)
     }
 
     /// Whether it is a run of digits.
+    #[inline]
     pub fn is_digits(&self) -> bool {
         matches!(self.sense, Sense::Digits(_))
     }
 
     /// Whether it is a run of letters.
+    #[inline]
     pub fn is_word(&self) -> bool {
         !matches!(self.sense, Sense::Digits(_) | Sense::Mark | Sense::Masked)
     }
 
     /// Whether it touches the token before it.
+    #[inline]
     pub fn is_glued(&self) -> bool {
         self.gap == Gap::Glued
     }
@@ -114,6 +120,7 @@ pub struct Word<'a> {
 
 impl Word<'_> {
     /// Whether white space comes before it.
+    #[inline]
     pub fn is_spaced(&self) -> bool {
         self.breaks > 0 || self.indent > 0
     }

@@ -22,6 +22,8 @@ pub fn normalize(word: &str) -> String {
 pub(crate) fn normalized(word: &str) -> Cow<'_, str> {
     if word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_punctuation()) {
         return Cow::Borrowed(word);
+    } else if word.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return word.chars().map(|c| if c.is_ascii_digit() { DIGIT } else { c.to_ascii_lowercase() }).collect();
     }
     let word = if word.contains('\r') { Cow::Owned(word.replace("\r\n", "\n")) } else { Cow::Borrowed(word) };
     // One character at a time, as `tokenizers` does it: `str::to_lowercase` differs on a final sigma.

@@ -6,30 +6,36 @@ use tlink_document::{ByteSpan, Span};
 use tokenizers::SplitDelimiterBehavior;
 use tokenizers::pre_tokenizers::split::{Split, SplitPattern};
 
-use crate::characters::{PUNCTUATION, TYPOGRAPHIC, escaped, line_break_pattern};
+use crate::characters::{LINE_BREAKS, PUNCTUATION, TYPOGRAPHIC, escaped, line_break_pattern};
 
 /// Splits `text` as Leeuwenberg & Moens do: at spaces, with each punctuation mark and line break a token of its own.
 ///
 /// The token of a CRLF is its line feed alone. Tabs, no-break and zero-width spaces, byte order marks and control
 /// characters count as spaces.
 pub fn tokenize(text: &str) -> Vec<Token> {
-    let (mut chars, mut bytes) = (0, 0);
-    let mut chars_before = |offset: usize| {
-        chars += text[bytes..offset].chars().count();
-        bytes = offset;
-        chars
-    };
-    // `Split::pre_tokenize` finds the same matches, but copies each one with an alignment for every byte.
-    let matches = SPLIT.regex.find_iter(text);
-    matches
-        .map(|(begin, end)| {
-            let begin = begin + usize::from(&text[begin..end] == "\r\n");
-            Token { span: Span::new(chars_before(begin), chars_before(end)), bytes: ByteSpan { begin, end } }
-        })
-        .collect()
+    let (mut tokens, mut is_open) = (Vec::<Token>::with_capacity(text.len() / 5), false);
+    for (place, (at, c)) in text.char_indices().enumerate() {
+        let (end, was_open) = (at + c.len_utf8(), is_open);
+        let is_alone = || {
+            let is_mark = PUNCTUATION.contains(c) || TYPOGRAPHIC.iter().any(|(forms, _)| forms.contains(c));
+            is_mark || LINE_BREAKS.contains(c) && !text[at..].starts_with("\r\n")
+        };
+        is_open = c.is_ascii_alphanumeric();
+        if !is_open && (c == ' ' || !is_alone()) {
+            if c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}' | '\u{feff}') {
+                continue;
+            }
+            is_open = true;
+        }
+        match tokens.last_mut().filter(|_| was_open && is_open) {
+            Some(word) => (word.span.end, word.bytes.end) = (place + 1, end),
+            None => tokens.push(Token { span: Span::new(place, place + 1), bytes: ByteSpan { begin: at, end } }),
+        }
+    }
+    tokens
 }
 
-/// The pattern has no look-around, so it runs as an automaton and never backtracks.
+/// The same rule for a saved tokenizer.
 pub(crate) static SPLIT: LazyLock<Split> = LazyLock::new(|| {
     let marks = escaped(PUNCTUATION) + &TYPOGRAPHIC.map(|(forms, _)| escaped(forms)).concat();
     let spaces = r"\s\p{Cc}\x{200B}\x{FEFF}";

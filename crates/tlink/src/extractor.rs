@@ -46,6 +46,8 @@ pub struct Extractor {
     threshold: Option<f64>,
     min_score: f64,
     links: Links,
+    /// Whether each event gets its `dates`.
+    writes_dates: bool,
 }
 
 impl Extractor {
@@ -63,6 +65,7 @@ impl Extractor {
             threshold: None,
             min_score: MIN_SCORE,
             links: Links::default(),
+            writes_dates: true,
         }
     }
 
@@ -105,6 +108,11 @@ impl Extractor {
     /// Whether to give the links as predicted, the fewest that say the same, or all that follow from them.
     pub fn links(self, links: Links) -> Self {
         Self { links, ..self }
+    }
+
+    /// For a caller that wants only the [rows](crate::events), whose dates are worked out as they are made.
+    pub(crate) fn for_rows(self) -> Self {
+        Self { writes_dates: false, ..self }
     }
 
     /// The concepts of its terms.
@@ -201,7 +209,7 @@ impl Extractor {
         verdicts::anchor(analysis, &mut document, model, self.min_score as f32, &guesses);
         verdicts::agree(analysis, &mut document, given);
         context::describe(analysis, &mut document);
-        let rows = crate::events(&document);
+        let rows = if self.writes_dates { crate::events(&document) } else { Vec::new() };
         document
             .entities
             .iter_mut()

@@ -6,7 +6,7 @@
 use candle_core::{Device, Result, Tensor, bail};
 use pulp::Simd;
 
-use super::product::{Packed, Path, ROW_BLOCK, TOP, byte};
+use super::product::{Aligned, Packed, Path, ROW_BLOCK, TOP, byte};
 use crate::autograd::plain;
 use crate::host::Floats;
 use crate::simd::{Isa, kernel, vectors, vectors_mut};
@@ -17,7 +17,7 @@ const RUN: usize = 5 * ROW_BLOCK;
 const LANES: usize = 16;
 
 /// The two directions of an [`lstm`](crate::lstm), with weights and inputs rounded to 8 bits.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Int8Lstm {
     path: Path,
     isa: Isa,
@@ -27,20 +27,20 @@ pub struct Int8Lstm {
 }
 
 /// One direction. Its scales and biases give tanh's argument, which for a sigmoid is half of the gate's input.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Cell {
     input: Packed,
     recurrent: Packed,
-    bias: Vec<f32>,
+    bias: Aligned<f32>,
 }
 
 /// What one step reads and writes, besides the weights.
 struct State {
-    recurrent: Vec<i32>,
-    gates: Vec<f32>,
-    cell: Vec<f32>,
-    hidden: Vec<f32>,
-    rounded: Vec<u8>,
+    recurrent: Aligned<i32>,
+    gates: Aligned<f32>,
+    cell: Aligned<f32>,
+    hidden: Aligned<f32>,
+    rounded: Aligned<u8>,
 }
 
 impl Int8Lstm {
@@ -65,10 +65,12 @@ impl Int8Lstm {
                 (true, _) => (gate * units + unit, 0.5),
             }));
             let value = |row: usize, column: usize| values[row * gates + sources[column].0] * sources[column].1;
+            let mut bias = Aligned::new(0.0, 4 * padded);
+            bias.iter_mut().enumerate().for_each(|(column, bias)| *bias = value(rows - 1, column));
             Ok(Cell {
                 input: Packed::new(path, (inputs, 4 * padded), |row, column| value(units + row, column)),
                 recurrent: Packed::new(path, (units, 4 * padded), |row, column| value(row, column) / TOP),
-                bias: (0..4 * padded).map(|column| value(rows - 1, column)).collect(),
+                bias,
             })
         };
         Ok(Self { path, isa, inputs, units, directions: [cell(weights[0])?, cell(weights[1])?] })
@@ -89,14 +91,14 @@ impl Int8Lstm {
         let (Cell { input, bias, .. }, zero) = (&self.directions[0], self.path.zero());
         let (longest, padded) = (lengths.iter().copied().max().unwrap_or(0), bias.len() / 4);
         let (mut bytes, mut scales) = (vec![zero; (longest + ROW_BLOCK) * input.depth], vec![0.0; longest]);
-        let mut projected = vec![0; RUN.min(longest.next_multiple_of(ROW_BLOCK)) * input.width()];
+        let mut projected = Aligned::new(0, RUN.min(longest.next_multiple_of(ROW_BLOCK)) * input.width());
         let (mut out, mut row, mut first) = (Vec::with_capacity(tokens * 2 * units), Vec::new(), 0);
         let mut state = State {
-            recurrent: vec![0; input.width()],
-            gates: vec![0.0; 4 * padded],
-            cell: vec![0.0; padded],
-            hidden: vec![0.0; padded],
-            rounded: vec![zero; padded],
+            recurrent: Aligned::new(0, input.width()),
+            gates: Aligned::new(0.0, 4 * padded),
+            cell: Aligned::new(0.0, padded),
+            hidden: Aligned::new(0.0, padded),
+            rounded: Aligned::new(zero, padded),
         };
         for &length in lengths {
             for (token, (bytes, scale)) in (first..).zip(bytes.chunks_exact_mut(input.depth).zip(&mut scales[..length]))
@@ -114,9 +116,13 @@ impl Int8Lstm {
                 for start in (0..runs).map(|run| ordered(run, runs) * RUN) {
                     let count = RUN.min(length - start);
                     let left = &bytes[start * input.depth..][..count.next_multiple_of(ROW_BLOCK) * input.depth];
-                    cell.input.multiply(left, &mut projected);
+                    cell.input.multiply(left, false, &mut projected);
                     for at in (0..count).map(|step| ordered(step, count)) {
-                        cell.recurrent.multiply(&state.rounded[..cell.recurrent.depth], &mut state.recurrent);
+                        cell.recurrent.multiply(
+                            &state.rounded[..cell.recurrent.depth],
+                            at % 2 == 0,
+                            &mut state.recurrent,
+                        );
                         advance(self.isa, cell, &projected[at * input.width()..], scales[start + at], zero, &mut state);
                         out[((first + start + at) * 2 + side) * units..][..units]
                             .copy_from_slice(&state.hidden[..units]);
@@ -159,8 +165,8 @@ kernel! {
     /// One step, from the two products. The gates share their divisions, which are what takes longest.
     fn advance<S>(simd, cell: &Cell, projected: &[i32], scale: f32, zero: u8, state: &mut State) {
         let State { recurrent, gates, cell: memory, hidden, rounded } = state;
-        let inputs = projected.iter().zip(&cell.input.scales);
-        let terms = inputs.zip(recurrent.iter().zip(&cell.recurrent.scales)).zip(&cell.bias);
+        let inputs = projected.iter().zip(&*cell.input.scales);
+        let terms = inputs.zip(recurrent.iter().zip(&*cell.recurrent.scales)).zip(&*cell.bias);
         for (gate, (((&input, input_scale), (&last, last_scale)), bias)) in gates.iter_mut().zip(terms) {
             *gate = input as f32 * (scale * input_scale) + (last as f32 * last_scale + bias);
         }

@@ -1,5 +1,7 @@
 //! The product of 8-bit matrices. Its sums are whole numbers, so every instruction set gives the very same.
 
+use std::ops::{Deref, DerefMut};
+
 /// The columns that lie together, four rows at a time, as one AVX-512 tile reads them.
 const PANEL: usize = 64;
 /// The widest tile. A weight's columns are padded to a multiple of it.
@@ -62,20 +64,45 @@ pub(super) fn byte(value: f32, zero: u8) -> u8 {
     (value + (12_582_912.0 + f32::from(zero))).to_bits() as u8
 }
 
-/// Four rows of sixteen columns, on a cache line of their own.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-struct Line([[i8; 4]; 16]);
+/// Values that start on a cache line, since a vector that lies across two takes twice as long to load.
+#[derive(Debug)]
+pub(super) struct Aligned<T> {
+    buffer: Vec<T>,
+    start: usize,
+}
+
+impl<T: Copy> Aligned<T> {
+    pub fn new(value: T, length: usize) -> Self {
+        let mut buffer = vec![value; length + 64 / size_of::<T>()];
+        let start = buffer.as_ptr().addr().wrapping_neg() % 64 / size_of::<T>();
+        buffer.truncate(start + length);
+        Self { buffer, start }
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.buffer[self.start..]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.buffer[self.start..]
+    }
+}
 
 /// A right operand, with each column rounded on its own scale.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Packed {
     path: Path,
-    lines: Vec<Line>,
+    values: Aligned<i8>,
     /// Where each column's sum starts, to make up for [`Path::zero`].
-    starts: Vec<i32>,
+    starts: Aligned<i32>,
     /// What 1 stands for in each column.
-    pub scales: Vec<f32>,
+    pub scales: Aligned<f32>,
     /// The rows, padded to a multiple of four.
     pub depth: usize,
 }
@@ -84,19 +111,19 @@ impl Packed {
     /// `value` gives the weight at a row and a column.
     pub fn new(path: Path, (rows, columns): (usize, usize), value: impl Fn(usize, usize) -> f32) -> Self {
         let (depth, width) = (rows.next_multiple_of(4), columns.next_multiple_of(WIDEST));
-        let mut lines = vec![Line([[0; 4]; 16]); depth * width / 64];
-        let (mut starts, mut scales) = (vec![0; width], vec![0.0; width]);
+        let mut values = Aligned::new(0, depth * width);
+        let (mut starts, mut scales) = (Aligned::new(0, width), Aligned::new(0.0, width));
         for column in 0..columns {
             let top = (0..rows).map(|row| value(row, column).abs()).fold(f32::MIN_POSITIVE * TOP, f32::max);
             scales[column] = top / TOP;
             for row in 0..rows {
                 let rounded = (byte(value(row, column) * (TOP / top), 0) as i8).max(-i8::MAX);
                 let place = (column / PANEL * depth / 4 + row / 4) * PANEL + column % PANEL;
-                lines[place / 16].0[place % 16][row % 4] = rounded;
+                values[4 * place + row % 4] = rounded;
                 starts[column] -= i32::from(path.zero()) * i32::from(rounded);
             }
         }
-        Self { path, lines, starts, scales, depth }
+        Self { path, values, starts, scales, depth }
     }
 
     /// The columns, with their padding.
@@ -105,10 +132,12 @@ impl Packed {
     }
 
     /// Puts `left × self` in `out`. `left` has one row of [`depth`](Self::depth) bytes, or whole [`ROW_BLOCK`]s of them.
-    pub fn multiply(&self, left: &[u8], out: &mut [i32]) {
+    ///
+    /// One row takes the columns from the last if `turned`. Turning at each call starts with those that are in the cache.
+    pub fn multiply(&self, left: &[u8], turned: bool, out: &mut [i32]) {
         let rows = left.len() / self.depth;
         assert!((rows == 1 || rows.is_multiple_of(ROW_BLOCK)) && rows * self.width() <= out.len());
-        let job = Job { left: left.as_ptr(), rows, right: self, out: out.as_mut_ptr() };
+        let job = Job { left: left.as_ptr(), rows, turned, right: self, out: out.as_mut_ptr() };
         // SAFETY: the sizes have just been checked, and a `Path` is made only where the machine has its instructions.
         unsafe {
             match self.path {
@@ -148,6 +177,7 @@ pub(super) trait Sums: Copy {
 pub(super) struct Job<'a> {
     left: *const u8,
     rows: usize,
+    turned: bool,
     right: &'a Packed,
     out: *mut i32,
 }
@@ -164,8 +194,9 @@ impl Job<'_> {
         // SAFETY: the tiles divide the rows and the columns, as asserted above.
         unsafe {
             if self.rows == 1 {
-                for column in (0..self.right.width()).step_by(ALONE * S::LANES) {
-                    self.tile::<S, 1, ALONE>(0, column);
+                let tiles = self.right.width() / (ALONE * S::LANES);
+                for tile in 0..tiles {
+                    self.tile::<S, 1, ALONE>(0, if self.turned { tiles - 1 - tile } else { tile } * ALONE * S::LANES);
                 }
                 return;
             }
@@ -184,7 +215,7 @@ impl Job<'_> {
         let (depth, width) = (self.right.depth, self.right.width());
         // SAFETY: the tile's rows of `left`, its columns of the weights and their starts, and its part of `out` exist.
         unsafe {
-            let weights = self.right.lines.as_ptr().cast::<i8>().add(first / PANEL * PANEL * depth + first % PANEL * 4);
+            let weights = self.right.values.as_ptr().add(first / PANEL * PANEL * depth + first % PANEL * 4);
             let mut sums = [[S::load(self.right.starts.as_ptr()); VECTORS]; ROWS];
             for vector in 0..VECTORS {
                 let start = S::load(self.right.starts.as_ptr().add(first + vector * S::LANES));
@@ -266,7 +297,7 @@ pub fn int8_instruction_set() -> &'static str {
 /// As [`repeat_product`](crate::repeat_product), in 8 bits.
 pub fn repeat_int8_product(times: usize) -> usize {
     let right = Packed::new(Path::best(), (160, WIDEST), |_, _| 1.0);
-    let (left, mut out) = (vec![1; ROW_BLOCK * right.depth], vec![0; ROW_BLOCK * WIDEST]);
-    (0..times).for_each(|_| right.multiply(&left, std::hint::black_box(&mut out)));
+    let (left, mut out) = (vec![1; ROW_BLOCK * right.depth], Aligned::new(0, ROW_BLOCK * WIDEST));
+    (0..times).for_each(|_| right.multiply(&left, false, std::hint::black_box(&mut out)));
     times * 2 * left.len() * WIDEST
 }

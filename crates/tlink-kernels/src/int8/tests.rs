@@ -21,7 +21,7 @@ fn every_instruction_set_gives_the_exact_sums() {
             left.iter()
                 .enumerate()
                 .for_each(|(at, &own)| bytes[at / depth * packed.depth + at % depth] = byte(own, path.zero()));
-            packed.multiply(&bytes, &mut out);
+            packed.multiply(&bytes, depth % 2 == 0, &mut out);
             for (row, column) in (0..rows * columns).map(|at| (at / columns, at % columns)) {
                 let sum: f32 = (0..depth).map(|k| left[row * depth + k] * right[k * columns + column]).sum();
                 assert_eq!(out[row * packed.width() + column], sum as i32, "{path:?} at {row}, {column}");

@@ -2,6 +2,7 @@
 
 mod cell;
 mod cpu;
+mod looked_up;
 mod reference;
 mod schedule;
 mod stepwise;
@@ -10,6 +11,7 @@ mod tests;
 
 use candle_core::{Device, Result, Tensor, Var, bail};
 
+pub use self::looked_up::lstm_looked_up;
 use self::schedule::Schedule;
 use crate::dropout::noise;
 use crate::simd::Isa;
@@ -43,19 +45,24 @@ pub fn lstm(
     direction: Direction,
     states: States,
 ) -> Result<Tensor> {
-    let ((tokens, inputs), (rows, gates)) = (input.dims2()?, weight.dims2()?);
-    if gates == 0 || gates % 4 != 0 || rows != gates / 4 + inputs + 1 {
-        bail!("lstm: an input of {:?} does not fit a weight of {:?}", input.shape(), weight.shape());
-    }
-    if tokens == 0 || lengths.contains(&0) || lengths.iter().sum::<usize>() != tokens {
-        bail!("lstm: the lengths must be positive and add up to the {tokens} tokens");
-    }
+    check_shapes(input.dims2()?, weight, lengths)?;
     let schedule = Schedule::new(lengths, direction, states);
     if input.device().is_cpu() {
         cpu::lstm(Isa::best(), input, weight, schedule)
     } else {
         stepwise::lstm(input, weight, schedule)
     }
+}
+
+fn check_shapes((tokens, inputs): (usize, usize), weight: &Tensor, lengths: &[usize]) -> Result<()> {
+    let (rows, gates) = weight.dims2()?;
+    if gates == 0 || gates % 4 != 0 || rows != gates / 4 + inputs + 1 {
+        bail!("lstm: {inputs} inputs do not fit a weight of {:?}", weight.shape());
+    }
+    if tokens == 0 || lengths.contains(&0) || lengths.iter().sum::<usize>() != tokens {
+        bail!("lstm: the lengths must be positive and add up to the {tokens} tokens");
+    }
+    Ok(())
 }
 
 /// Compares [`lstm`] on `device` with a plain reference on the CPU, on one small batch, outputs and gradients.

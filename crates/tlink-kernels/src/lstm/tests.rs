@@ -63,3 +63,25 @@ fn refuses_shapes_that_do_not_fit() {
     }
     assert!(lstm(&x, &noise((7, 12), 2), &[4], Direction::Forward, States::Last).is_err());
 }
+
+#[test]
+fn reading_from_the_tables_matches_the_reference() {
+    let lengths = [4, 1, 9, 4];
+    let (words, tags, features) = (noise((70, 5), 1), noise((6, 3), 2), crate::testing::values(&noise((18, 2), 3)));
+    let [word_ids, tag_ids] = [70, 6].map(|rows| Vec::from_iter((0..18).map(|token| token * 5 % rows)));
+    let both = [(&words, &word_ids[..]), (&tags, &tag_ids[..])];
+    for (lookups, features, units) in
+        [(&both[..], &features[..], 100), (&both[..1], &features, 7), (&both[1..], &[], 1)]
+    {
+        let input = crate::gather(lookups, features).unwrap();
+        let weight = (noise((units + input.dims()[1] + 1, 4 * units), 4) / (units as f64).sqrt()).unwrap();
+        for (direction, states) in [(Direction::Forward, States::Last), (Direction::Backward, States::All)] {
+            let expected = reference::lstm(&input, &weight, &lengths, direction, states).unwrap();
+            for isa in Isa::available() {
+                let found =
+                    looked_up::run(isa, lookups, features, &weight, &Schedule::new(&lengths, direction, states));
+                crate::testing::assert_close(&found.unwrap(), &expected, 3e-6);
+            }
+        }
+    }
+}

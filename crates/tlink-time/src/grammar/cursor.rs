@@ -76,14 +76,28 @@ impl<'a> Cursor<'a> {
 
     /// Passes the tokens that `phrase` lists with spaces between them.
     pub fn phrase(self, phrase: &str) -> Option<Self> {
-        let first = self.peek().text;
-        (!first.is_empty() && phrase.as_bytes().first() == first.as_bytes().first()).then_some(())?;
-        phrase.split(' ').try_fold(self, |here, word| here.any(&[word]))
+        Some(self.row(&[(phrase, ())])?.0)
     }
 
     /// The first row of `table` whose phrase comes next.
     pub fn row<T: Copy>(self, table: &[(&str, T)]) -> Read<'a, T> {
-        table.iter().find_map(|&(phrase, value)| Some((self.phrase(phrase)?, value)))
+        let first = self.peek().text.as_bytes().first()?;
+        let mut likely = table.iter().filter(|row| row.0.as_bytes().first() == Some(first));
+        likely.find_map(|&(phrase, value)| Some((self.pass(phrase.as_bytes())?, value)))
+    }
+
+    fn pass(mut self, mut phrase: &[u8]) -> Option<Self> {
+        loop {
+            let word = self.peek().text.as_bytes();
+            // The length alone tells most words apart.
+            if word.is_empty() || !matches!(phrase.get(word.len()), None | Some(b' ')) {
+                return None;
+            }
+            match phrase.strip_prefix(word)? {
+                [] => return Some(self.next()),
+                [_, rest @ ..] => (self, phrase) = (self.next(), rest),
+            }
+        }
     }
 
     /// A run of so many digits.

@@ -11,9 +11,9 @@ mod numbers;
 mod offsets;
 mod repeats;
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use tlink_syntax::{Analysis, Case, Gap, Role, Sense};
 
 use cursor::{Attempt, Cursor, Read, longest};
@@ -44,8 +44,8 @@ const PHASES: &[&str] = &["pre", "post", "peri", "intra"];
 const PROCEDURES: &[&str] =
     &["op", "operative", "operatively", "surgical", "procedure", "procedural", "partum", "anesthesia", "anaesthesia"];
 
-/// The plain words with which an expression can start, but for those that begin with i, p or q.
-static OPENINGS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+/// The plain words with which an expression can start, but for those that begin with q or with one of the [`PHASES`].
+static OPENINGS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     let tables = [
         &lengths::HEDGES.iter().chain(PORTIONS).map(|row| row.0).collect(),
         &REFERENCES.iter().map(|row| row.0).collect(),
@@ -54,7 +54,8 @@ static OPENINGS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         &repeats::openings(),
     ];
     let words = "an another all couple half the these this that last next following coming further same current subsequent after age aged day \
-                 hd hospital overnight tonight tonite noon midday midnight weekend alternate every each once twice thrice";
+                 hd hospital overnight tonight tonite noon midday midnight weekend alternate every each once twice thrice \
+                 in past pod prior pta";
     tables
         .into_iter()
         .flat_map(|table: &Vec<&str>| table.iter().filter_map(|phrase| phrase.split(' ').next()))
@@ -93,12 +94,9 @@ pub(crate) fn scan(analysis: &Analysis, order: DateOrder, vouched: &[bool]) -> V
 fn can_start(c: Cursor) -> bool {
     let (token, last) = (c.peek(), c.back(1));
     // Most words of a note can start no time, and the rules need not be tried on them.
-    if token.sense == Sense::Word
-        && !token.has(Role::VAGUE)
-        && token.text.len() > 1
-        && !OPENINGS.contains(token.text)
-        && !token.text.starts_with(['p', 'q', 'i'])
-    {
+    let opens = || token.text.starts_with('q') || PHASES.iter().any(|phase| token.text.starts_with(phase));
+    let is_plain = token.sense == Sense::Word && !token.has(Role::VAGUE) && token.text.len() > 1;
+    if is_plain && !OPENINGS.contains(token.text) && !opens() || matches!(token.text, "," | ";" | ")" | "%") {
         return false;
     }
     if !token.is_glued() || token.sense == Sense::Masked {

@@ -221,6 +221,7 @@ impl Job {
             std::fs::create_dir(&folder).map_err(Error::io(&folder))?;
             writer = Some(Writer::into_folder(&folder, out, format, &self.writing)?);
         }
+        let extractor = if to.is_table() || to == To::Text { extractor.for_rows() } else { extractor };
         let work = move |note: Document| {
             if to == To::Omop && omop::note_id(&note).is_none() {
                 return Ok(Rendered::refused(omop::BAD_ID));

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod convert;
+mod fields;
 mod journal;
 pub(crate) mod notes;
 mod omop;

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tlink_time::dates::{Precision, Range};
 
+use super::fields::Fields;
 use crate::{CourseRow, EpisodeRow, EventRow};
 
 // What each table's ranges are called.
@@ -129,26 +130,27 @@ impl Layout {
 
     /// The cells of a row that serialises with the columns' names, and after them the `kept` ones.
     pub fn cells(&self, row: impl Serialize, kept: &[Option<&str>]) -> Vec<Value> {
-        let mut row = serde_json::to_value(row).expect("a row is always valid JSON");
+        let mut row = Fields::of(row);
         self.ranges.iter().for_each(|name| add_days(&mut row, name));
         let own = self.columns[..self.columns.len() - self.kept].iter();
-        let own = own.map(|column| row.get_mut(&column.0).map(Value::take).unwrap_or_default());
+        let own = own.map(|column| row.take(&column.0));
         own.chain(kept.iter().map(|cell| Value::from(cell.filter(|cell| !cell.is_empty())))).collect()
     }
 }
 
 /// Gives a row the columns that hold the range `name` as real dates.
-fn add_days(row: &mut Value, name: &str) {
+fn add_days(row: &mut Fields, name: &str) {
     let [earliest, latest, precision, whole] =
-        ["earliest", "latest", "precision", "range"].map(|ending| format!("{name}_{ending}"));
+        ["_earliest", "_latest", "_precision", "_range"].map(|ending| [name, ending].concat());
     let range = match (row.get(&earliest), row.get(&whole)) {
-        (Some(side), _) => range_between(side.as_str(), row[&latest].as_str()),
-        (None, cell) => cell.unwrap_or(&row[name]).as_str().and_then(|text| text.parse().ok()).unwrap_or_default(),
+        (Some(side), _) => range_between(side.as_str(), row.get(&latest).and_then(Value::as_str)),
+        (None, cell) => cell.or(row.get(name)).and_then(|cell| cell.as_str()?.parse().ok()).unwrap_or_default(),
     };
     let [first, last] = days(range);
-    (row[&earliest], row[&latest]) = (first.into(), last.into());
-    row[&precision] = precision_of(range).into();
-    row[&whole] = Some(range.to_string()).filter(|text| !text.is_empty()).into();
+    row.set(earliest, first);
+    row.set(latest, last);
+    row.set(precision, precision_of(range));
+    row.set(whole, Some(range.to_string()).filter(|text| !text.is_empty()));
 }
 
 /// The range whose sides are in these cells.

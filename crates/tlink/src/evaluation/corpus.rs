@@ -32,6 +32,7 @@ enum Source {
 }
 
 /// What the table compares. Anafora's own data keeps what a [`Document`] cannot, such as links between links.
+#[expect(clippy::large_enum_variant, reason = "one is held at a time")]
 pub enum Contents<'a> {
     Data(Box<Data>),
     Document(Cow<'a, Document>),
