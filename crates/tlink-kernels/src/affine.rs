@@ -8,8 +8,6 @@ use crate::matrix::{Matrix, View};
 use crate::product::{Update, product};
 use crate::simd::{Isa, add_scaled};
 
-const FEW_ROWS: usize = 48;
-
 /// `input × weight + bias`, for an input of `[rows, inputs]` and a weight of `[inputs + 1, outputs]` whose last row is
 /// the bias.
 ///
@@ -35,13 +33,10 @@ fn fused(isa: Isa, input: &Tensor, weight: &Tensor) -> Result<Tensor> {
     let ((rows, inputs), outputs) = (input.dims2()?, weight.dim(1)?);
     let (x, w) = (plain(input)?, plain(weight)?);
     let (x, w) = (Floats::of(&x)?, Floats::of(&w)?);
-    // A few rows do not repay a copy of the weight on lines of its own.
-    let padded = (outputs != isa.pad(outputs) || rows > FEW_ROWS)
-        .then(|| Matrix::padded(View::dense(&w, outputs), isa.pad(outputs)));
-    let w = padded.as_ref().map_or(View::dense(&w, outputs), Matrix::view);
+    let w = Matrix::padded(View::dense(&w, outputs), isa.pad(outputs));
     let mut out = Matrix::scratch(rows, isa.pad(outputs));
-    (0..rows).for_each(|row| out.row_mut(row).copy_from_slice(&w.data[inputs * w.row_stride..][..w.columns]));
-    product(isa, View::dense(&x, inputs), w.rows(0..inputs), &mut out, 0, Update::Add);
+    (0..rows).for_each(|row| out.row_mut(row).copy_from_slice(w.row(inputs)));
+    product(isa, View::dense(&x, inputs), w.view().rows(0..inputs), &mut out, 0, Update::Add);
     let out = Tensor::from_vec(out.to_vec(outputs), (rows, outputs), &Device::Cpu)?;
 
     with_backward(out, input, weight, move |gradient, x, w| {

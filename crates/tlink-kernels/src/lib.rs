@@ -30,7 +30,7 @@ pub use autograd::backward;
 pub use conv::convolve_and_pool;
 pub use dropout::Dropout;
 pub use gather::gather;
-pub use int8::{Int8Lstm, int8_instruction_set, repeat_int8_product};
+pub use int8::{Int8Affine, Int8Lstm, int8_instruction_set, repeat_int8_product};
 pub use lstm::{Direction, States, check_lstm, lstm, lstm_looked_up};
 pub use pairs::{Pair, join_pairs};
 pub use product::{instruction_set, repeat_product};

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use candle_core::{Result, Tensor};
-use tlink_kernels::{Direction, Int8Lstm, States, affine, join_pairs, lstm};
+use tlink_kernels::{Direction, Int8Affine, Int8Lstm, States, affine, join_pairs, lstm};
 
 use crate::parameters::Blueprint;
 use crate::{Architecture, Batch, Network, Parameters, Pass};
@@ -45,11 +45,12 @@ pub struct Linked {
     pub properties: Option<Tensor>,
 }
 
-/// The LSTMs with their weights in 8 bits.
+/// The layers that do most of the work, with their weights in 8 bits.
 #[derive(Debug)]
 pub(crate) struct Rounded {
     first: Option<Int8Lstm>,
     second: Int8Lstm,
+    arguments: Int8Affine,
 }
 
 impl Heads {
@@ -89,7 +90,8 @@ impl Network {
         };
         if self.architecture().encoder.int8 && self.device().is_cpu() {
             let first = self.parameters().get(FIRST[0].0).is_ok().then(|| round(FIRST)).transpose()?;
-            self.rounded = Some(Arc::new(Rounded { first, second: round(SECOND)? }));
+            let arguments = Int8Affine::new(self.parameters().get(ARGUMENTS)?)?;
+            self.rounded = Some(Arc::new(Rounded { first, second: round(SECOND)?, arguments }));
         }
         Ok(self)
     }
@@ -141,7 +143,10 @@ impl Network {
             linked.properties = Some(affine(&mentions, &pass.weight(PROPERTIES)?)?);
         }
         if !batch.pairs.is_empty() {
-            let arguments = affine(&mentions, &pass.weight(ARGUMENTS)?)?;
+            let arguments = match &self.rounded {
+                Some(rounded) => rounded.arguments.apply(&mentions)?,
+                None => affine(&mentions, &pass.weight(ARGUMENTS)?)?,
+            };
             let pairs = join_pairs(&arguments, &pass.weight(DISTANCES)?, &batch.pairs)?;
             linked.pairs = Some(affine(&pass.dropout(&pairs, architecture.output_dropout)?, &pass.weight(PAIRS)?)?);
         }

@@ -161,6 +161,10 @@ impl Examples for Reading<'_> {
         if recurrent { LSTM_TOKENS } else { FEWEST_TOKENS }
     }
 
+    fn are_read_alone(&self) -> bool {
+        self.features.recipe.encoder.int8 && self.features.lexicon.transformer().is_none()
+    }
+
     fn gpu_tokens(&self) -> Option<usize> {
         self.features.lexicon.transformer().map(|_| TRANSFORMER_GPU_TOKENS)
     }

@@ -28,6 +28,11 @@ pub trait Examples: Sync {
         FEWEST_TOKENS
     }
 
+    /// Whether a CPU gains nothing from reading them side by side. Each is then a shard, which stays in the cache.
+    fn are_read_alone(&self) -> bool {
+        false
+    }
+
     /// The most tokens that a GPU is given at once, if that is fewer than usual.
     fn gpu_tokens(&self) -> Option<usize> {
         None
@@ -51,10 +56,15 @@ pub fn map_shards<T: Send>(
     } else {
         tokens.div_ceil(examples.gpu_tokens().unwrap_or(GPU_TOKENS))
     };
-    let shards = cut(chosen, count, |example| examples.length(example));
+    let shards = if device.is_cpu() && examples.are_read_alone() {
+        chosen.chunks(1).collect()
+    } else {
+        cut(chosen, count, |example| examples.length(example))
+    };
     let run = |(number, &shard): (usize, &&[usize])| work(number, shard, examples.batch(shard));
     if device.is_cpu() {
-        shards.par_iter().enumerate().with_max_len(1).map(run).collect()
+        let together = (shards.len() / count.max(1)).max(1);
+        shards.par_iter().enumerate().with_min_len(together).with_max_len(together).map(run).collect()
     } else {
         shards.iter().enumerate().map(run).collect()
     }

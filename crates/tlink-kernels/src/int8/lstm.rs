@@ -1,27 +1,23 @@
 //! A bidirectional LSTM for prediction.
 //!
-//! Each sequence is read alone and each token has a scale of its own, so no state depends on what else is in a batch.
-//! One sequence keeps a core busy, since the recurrent weights of a hundred units fit the first-level cache.
+//! Each sequence is read alone. One keeps a core busy, since the recurrent weights of a hundred units fit the first-level cache.
 
 use candle_core::{Device, Result, Tensor, bail};
 use pulp::Simd;
 
 use super::product::{Aligned, Packed, Path, ROW_BLOCK, TOP, byte};
-use crate::autograd::plain;
-use crate::host::Floats;
+use super::rows::Rows;
 use crate::simd::{Isa, kernel, vectors, vectors_mut};
 
 /// The tokens whose input is multiplied in one go, ahead of their steps.
-const RUN: usize = 5 * ROW_BLOCK;
+const RUN: usize = 4 * ROW_BLOCK;
 /// Each gate is padded to whole vectors of the widest kind.
 const LANES: usize = 16;
 
 /// The two directions of an [`lstm`](crate::lstm), with weights and inputs rounded to 8 bits.
 #[derive(Debug)]
 pub struct Int8Lstm {
-    path: Path,
     isa: Isa,
-    inputs: usize,
     units: usize,
     directions: [Cell; 2],
 }
@@ -73,26 +69,20 @@ impl Int8Lstm {
                 bias,
             })
         };
-        Ok(Self { path, isa, inputs, units, directions: [cell(weights[0])?, cell(weights[1])?] })
+        Ok(Self { isa, units, directions: [cell(weights[0])?, cell(weights[1])?] })
     }
 
     /// Each token's forward state and then its backward one, `[tokens, 2 × units]`, for sequences of the given lengths
     /// that lie one after another. A token's input is its row of each of the `parts`, side by side.
     pub fn states(&self, parts: &[&Tensor], lengths: &[usize]) -> Result<Tensor> {
-        let (tokens, units) = (lengths.iter().sum::<usize>(), self.units);
-        let shapes = parts.iter().map(|part| part.dims2()).collect::<Result<Vec<_>>>()?;
-        if shapes.iter().any(|shape| shape.0 != tokens) || shapes.iter().map(|own| own.1).sum::<usize>() != self.inputs
-        {
-            bail!("lstm: inputs of {shapes:?} do not fit {tokens} tokens of {} values", self.inputs);
+        let (Cell { input, bias, .. }, units) = (&self.directions[0], self.units);
+        let (rows, tokens) = (Rows::round(self.isa, parts, input)?, lengths.iter().sum::<usize>());
+        if rows.scales.len() != tokens {
+            bail!("lstm: the lengths must add up to the {} tokens", rows.scales.len());
         }
-        let parts = parts.iter().map(|part| plain(part)).collect::<Result<Vec<_>>>()?;
-        let floats = parts.iter().map(Floats::of).collect::<Result<Vec<_>>>()?;
-
-        let (Cell { input, bias, .. }, zero) = (&self.directions[0], self.path.zero());
-        let (longest, padded) = (lengths.iter().copied().max().unwrap_or(0), bias.len() / 4);
-        let (mut bytes, mut scales) = (vec![zero; (longest + ROW_BLOCK) * input.depth], vec![0.0; longest]);
-        let mut projected = Aligned::new(0, RUN.min(longest.next_multiple_of(ROW_BLOCK)) * input.width());
-        let (mut out, mut row, mut first) = (Vec::with_capacity(tokens * 2 * units), Vec::new(), 0);
+        let (zero, padded) = (input.path.zero(), bias.len() / 4);
+        let mut projected = Aligned::new(0, RUN * input.width());
+        let (mut out, mut first) = (vec![0.0; tokens * 2 * units], 0);
         let mut state = State {
             recurrent: Aligned::new(0, input.width()),
             gates: Aligned::new(0.0, 4 * padded),
@@ -101,13 +91,6 @@ impl Int8Lstm {
             rounded: Aligned::new(zero, padded),
         };
         for &length in lengths {
-            for (token, (bytes, scale)) in (first..).zip(bytes.chunks_exact_mut(input.depth).zip(&mut scales[..length]))
-            {
-                row.clear();
-                floats.iter().zip(&shapes).for_each(|(all, &(_, width))| row.extend(&all[token * width..][..width]));
-                round_row(self.isa, &row, zero, bytes, scale);
-            }
-            out.resize((first + length) * 2 * units, 0.0);
             for (side, cell) in self.directions.iter().enumerate() {
                 state.cell.fill(0.0);
                 state.rounded.fill(zero);
@@ -115,15 +98,21 @@ impl Int8Lstm {
                 let runs = length.div_ceil(RUN);
                 for start in (0..runs).map(|run| ordered(run, runs) * RUN) {
                     let count = RUN.min(length - start);
-                    let left = &bytes[start * input.depth..][..count.next_multiple_of(ROW_BLOCK) * input.depth];
-                    cell.input.multiply(left, false, &mut projected);
+                    cell.input.multiply(rows.blocks(first + start, count), false, &mut projected);
                     for at in (0..count).map(|step| ordered(step, count)) {
                         cell.recurrent.multiply(
                             &state.rounded[..cell.recurrent.depth],
                             at % 2 == 0,
                             &mut state.recurrent,
                         );
-                        advance(self.isa, cell, &projected[at * input.width()..], scales[start + at], zero, &mut state);
+                        advance(
+                            self.isa,
+                            cell,
+                            &projected[at * input.width()..],
+                            rows.scales[first + start + at],
+                            zero,
+                            &mut state,
+                        );
                         out[((first + start + at) * 2 + side) * units..][..units]
                             .copy_from_slice(&state.hidden[..units]);
                     }
@@ -132,17 +121,6 @@ impl Int8Lstm {
             first += length;
         }
         Tensor::from_vec(out, (tokens, 2 * units), &Device::Cpu)
-    }
-}
-
-kernel! {
-    /// Rounds a row so that its greatest value is [`TOP`], and gives what 1 then stands for.
-    fn round_row<S>(_simd, row: &[f32], zero: u8, bytes: &mut [u8], scale: &mut f32) {
-        // Sizes are in the order of their bits, and the greatest of whole numbers is found a vector at a time.
-        let top = f32::from_bits(row.iter().fold(1e-20f32.to_bits(), |top, value| top.max(value.abs().to_bits())));
-        let factor = TOP / top;
-        bytes.iter_mut().zip(row).for_each(|(rounded, value)| *rounded = byte(value * factor, zero));
-        *scale = top / TOP;
     }
 }
 

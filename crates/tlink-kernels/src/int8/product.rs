@@ -97,12 +97,13 @@ impl<T> DerefMut for Aligned<T> {
 /// A right operand, with each column rounded on its own scale.
 #[derive(Debug)]
 pub(super) struct Packed {
-    path: Path,
+    pub path: Path,
     values: Aligned<i8>,
     /// Where each column's sum starts, to make up for [`Path::zero`].
     starts: Aligned<i32>,
     /// What 1 stands for in each column.
     pub scales: Aligned<f32>,
+    pub rows: usize,
     /// The rows, padded to a multiple of four.
     pub depth: usize,
 }
@@ -123,7 +124,7 @@ impl Packed {
                 starts[column] -= i32::from(path.zero()) * i32::from(rounded);
             }
         }
-        Self { path, values, starts, scales, depth }
+        Self { path, values, starts, scales, rows, depth }
     }
 
     /// The columns, with their padding.

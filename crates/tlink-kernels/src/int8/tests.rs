@@ -1,7 +1,7 @@
 use candle_core::Tensor;
 
-use super::Int8Lstm;
 use super::product::{Packed, Path, ROW_BLOCK, byte};
+use super::{Int8Affine, Int8Lstm};
 use crate::simd::Isa;
 use crate::testing::{noise, values};
 use crate::{Direction, States, lstm};
@@ -56,4 +56,15 @@ fn a_sequence_does_not_depend_on_its_neighbours() {
     let among = rounded.states(&[&input], &[70, 13, 7]).unwrap().narrow(0, 70, 13).unwrap();
     assert_eq!(values(&among), values(&rounded.states(&[&input.narrow(0, 70, 13).unwrap()], &[13]).unwrap()));
     assert!(rounded.states(&[&input], &[70]).is_err());
+}
+
+#[test]
+fn every_instruction_set_is_near_the_32_bit_layer() {
+    for (rows, inputs, outputs) in [(1, 1, 1), (25, 192, 130)] {
+        let (input, weight) = (noise((rows, inputs), 1), noise((inputs + 1, outputs), 2));
+        for path in Path::available() {
+            let found = Int8Affine::with(path, &weight).unwrap().apply(&input).unwrap();
+            crate::testing::assert_close(&found, &crate::affine(&input, &weight).unwrap(), 1e-2);
+        }
+    }
 }

@@ -1,0 +1,57 @@
+//! A left operand in 8 bits. Each row has a scale of its own, so no result depends on what else is in a batch.
+
+use candle_core::{Result, Tensor, bail};
+
+use super::product::{Packed, ROW_BLOCK, TOP, byte};
+use crate::autograd::plain;
+use crate::host::Floats;
+use crate::simd::{Isa, kernel};
+
+pub(super) struct Rows {
+    bytes: Vec<u8>,
+    depth: usize,
+    /// What 1 stands for in each row.
+    pub scales: Vec<f32>,
+}
+
+impl Rows {
+    /// Rounds the rows of some matrices, side by side, for a product with `right`.
+    pub fn round(isa: Isa, parts: &[&Tensor], right: &Packed) -> Result<Self> {
+        let shapes = parts.iter().map(|part| part.dims2()).collect::<Result<Vec<_>>>()?;
+        let (count, width) =
+            (shapes.first().map_or(0, |shape| shape.0), shapes.iter().map(|shape| shape.1).sum::<usize>());
+        if shapes.iter().any(|shape| shape.0 != count) || width != right.rows {
+            bail!("inputs of {shapes:?} do not fit a weight of {} rows", right.rows);
+        }
+        let parts = parts.iter().map(|part| plain(part)).collect::<Result<Vec<_>>>()?;
+        let floats = parts.iter().map(Floats::of).collect::<Result<Vec<_>>>()?;
+        let parts = Vec::from_iter(floats.iter().zip(shapes).map(|(values, shape)| (&**values, shape.1)));
+        let (zero, depth) = (right.path.zero(), right.depth);
+        let mut rows = Self { bytes: vec![zero; (count + ROW_BLOCK) * depth], depth, scales: vec![0.0; count] };
+        round(isa, &parts, zero, &mut rows);
+        Ok(rows)
+    }
+
+    /// So many rows from `first`, and any more that fill their last block.
+    pub fn blocks(&self, first: usize, count: usize) -> &[u8] {
+        &self.bytes[first * self.depth..][..count.next_multiple_of(ROW_BLOCK) * self.depth]
+    }
+}
+
+kernel! {
+    fn round<S>(_simd, parts: &[(&[f32], usize)], zero: u8, rows: &mut Rows) {
+        for (row, (mut bytes, scale)) in rows.bytes.chunks_exact_mut(rows.depth).zip(&mut rows.scales).enumerate() {
+            // Sizes are in the order of their bits, and the greatest of whole numbers is found a vector at a time.
+            let mut top = 1e-20f32.to_bits();
+            for &(values, width) in parts {
+                top = values[row * width..][..width].iter().fold(top, |top, value| top.max(value.abs().to_bits()));
+            }
+            let factor = TOP / f32::from_bits(top);
+            for &(values, width) in parts {
+                let own = bytes.split_off_mut(..width).unwrap_or_default();
+                own.iter_mut().zip(&values[row * width..]).for_each(|(rounded, value)| *rounded = byte(value * factor, zero));
+            }
+            *scale = f32::from_bits(top) / TOP;
+        }
+    }
+}
