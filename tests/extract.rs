@@ -16,7 +16,7 @@ fn the_table_has_its_promised_columns_and_a_row_for_each_event() {
     let header = "patient,note,note_date,section,words,offset_begin,offset_end,doc_time_rel,polarity,modality,subject,\
         start_earliest,start_latest,end_earliest,end_latest,basis,score,concept,standing,date,start_basis,end_basis,conflict,\
         kind,dose,result,reason,reason_begin,reason_end,start_score,end_score,anchor,days_earliest,days_latest,step,name,\
-        fingerprint,flags";
+        fingerprint,flags,code,concept_id";
     assert_eq!(printed.out.lines().next(), Some(header));
     let expected =
         ["Cough cough happened", "fever fever negated", "warfarin warfarin planned", "pyrexia fever other-person"];

@@ -223,7 +223,8 @@ fn rxnorm_gives_current_drugs_and_what_is_made_of_them() {
     let found = |under: &[&str]| codes(&read(&release, &["Drug"], under).unwrap(), note);
     assert_eq!(found(&[]), all);
     assert_eq!(found(&["RxNorm:1"]), all[..4]);
-    assert_eq!(found(&["2"]), all[2..4]);
+    // With the ingredient left out, nothing outranks the synonym that a source gives the brand.
+    assert_eq!(found(&["2"]), ["warfarin=RxNorm:2", all[2], all[3]]);
     refused(read(&release, &[], &["7"]), "it has no concept 7");
     fs::remove_file(release.path().join("RXNREL.RRF")).unwrap();
     refused(read(&release, &[], &["1"]), "RXNREL.RRF, which is missing");

@@ -33,7 +33,7 @@ pub struct Encoder {
     pub model: String,
     /// Whether that encoder multiplies in bfloat16 on a CPU that has instructions for it. Its weights keep 32 bits.
     pub bfloat16: bool,
-    /// For passages: whether the LSTMs predict with 8-bit products on a CPU. They train in 32 bits all the same.
+    /// For passages: whether the encoders predict with 8-bit products on a CPU. They train in 32 bits all the same.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub int8: bool,
     /// For passages: the width of the sum of a pair's two mentions, and of their product.

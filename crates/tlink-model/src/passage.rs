@@ -8,6 +8,7 @@ use candle_core::{Result, Tensor};
 use tlink_kernels::{Direction, Int8Affine, Int8Lstm, States, affine, join_pairs, lstm};
 
 use crate::parameters::Blueprint;
+use crate::transformer::{Products, RoundedLayers};
 use crate::{Architecture, Batch, Network, Parameters, Pass};
 
 const FIRST: [(&str, Direction); 2] =
@@ -48,6 +49,7 @@ pub struct Linked {
 /// The layers that do most of the work, with their weights in 8 bits.
 #[derive(Debug)]
 pub(crate) struct Rounded {
+    transformer: RoundedLayers,
     first: Option<Int8Lstm>,
     second: Int8Lstm,
     arguments: Int8Affine,
@@ -91,7 +93,9 @@ impl Network {
         if self.architecture().encoder.int8 && self.device().is_cpu() {
             let first = self.parameters().get(FIRST[0].0).is_ok().then(|| round(FIRST)).transpose()?;
             let arguments = Int8Affine::new(self.parameters().get(ARGUMENTS)?)?;
-            self.rounded = Some(Arc::new(Rounded { first, second: round(SECOND)?, arguments }));
+            let transformer = self.architecture().transformer.as_ref().map(|own| own.round(self.parameters()));
+            let transformer = transformer.transpose()?.unwrap_or_default();
+            self.rounded = Some(Arc::new(Rounded { transformer, first, second: round(SECOND)?, arguments }));
         }
         Ok(self)
     }
@@ -104,7 +108,11 @@ impl Network {
             return first.states(&[&rows], &batch.lengths);
         }
         let parts = match &architecture.transformer {
-            Some(transformer) => vec![transformer.encode(pass, &batch.pieces, architecture.encoder.bfloat16)?, rows],
+            Some(transformer) => {
+                let rounded = self.rounded.as_ref().map_or(&[][..], |own| &own.transformer);
+                let products = Products { bfloat16: architecture.encoder.bfloat16, rounded };
+                vec![transformer.encode(pass, &batch.pieces, products)?, rows]
+            }
             None if architecture.encoder.layers > 1 => both_ways(pass, FIRST, &rows, batch)?,
             None => return Ok(rows),
         };

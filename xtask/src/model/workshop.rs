@@ -92,7 +92,8 @@ impl Workshop<'_> {
     }
 
     fn key(&self, recipe: &Recipe, more: &str) -> Result<String> {
-        let inputs = (Settings::of(recipe)?, checksum(self.material.corpora(recipe).documents()), more);
+        let inputs =
+            (Settings::of(recipe)?, checksum(self.material.corpora(recipe).documents()), more, env!("TLINK_SOURCE"));
         Ok(saved::checksum(&serde_json::to_vec(&inputs)?)[..12].into())
     }
 }

@@ -202,7 +202,7 @@ impl Planner<'_> {
             recipe => recipe.with_context(|| format!("cannot plan {}", variant.name))?,
         };
         // With `--set encoder.model`, `one-pass` is `transformer` under another name.
-        let pretrained = !recipe.encoder.model.is_empty();
+        let pretrained = !recipe.encoder.model.is_empty() || !recipe.teachers.model.is_empty();
         if !chosen && pretrained && !variant.on_request {
             return Ok(None);
         }

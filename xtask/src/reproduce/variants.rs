@@ -37,9 +37,9 @@ const ENCODERS: &[Step] = &[
 /// The best of Leeuwenberg and Moens' recipes.
 pub const BEST: &str = "rc-sg";
 /// The recipes that join the main table of a temporal corpus. The study leaves them out.
-pub const PAST_THE_PAPER: &[&str] = &["one-pass", "transformer"];
+pub const PAST_THE_PAPER: &[&str] = &["one-pass", "transformer", "distilled"];
 /// They need a download and hours of a CPU.
-const ON_REQUEST: &[&str] = &["transformer"];
+const ON_REQUEST: &[&str] = &["transformer", "distilled"];
 
 // Section 4.4 and Figure 7.
 const LAMBDAS: [f64; 5] = [0.01, 0.1, 1.0, 10.0, 100.0];

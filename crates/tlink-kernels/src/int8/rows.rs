@@ -5,6 +5,7 @@ use candle_core::{Result, Tensor, bail};
 use super::product::{Packed, ROW_BLOCK, TOP, byte};
 use crate::autograd::plain;
 use crate::host::Floats;
+use crate::matrix::View;
 use crate::simd::{Isa, kernel};
 
 pub(super) struct Rows {
@@ -25,11 +26,16 @@ impl Rows {
         }
         let parts = parts.iter().map(|part| plain(part)).collect::<Result<Vec<_>>>()?;
         let floats = parts.iter().map(Floats::of).collect::<Result<Vec<_>>>()?;
-        let parts = Vec::from_iter(floats.iter().zip(shapes).map(|(values, shape)| (&**values, shape.1)));
-        let (zero, depth) = (right.path.zero(), right.depth);
+        let parts = floats.iter().zip(shapes).map(|(values, (rows, width))| View::new(values, rows, width, width));
+        Ok(Self::of_views(isa, &Vec::from_iter(parts), right))
+    }
+
+    /// The same for matrices that are known to fit, and whose columns are neighbours in memory.
+    pub fn of_views(isa: Isa, parts: &[View], right: &Packed) -> Self {
+        let (count, zero, depth) = (parts.first().map_or(0, |part| part.rows), right.path.zero(), right.depth);
         let mut rows = Self { bytes: vec![zero; (count + ROW_BLOCK) * depth], depth, scales: vec![0.0; count] };
-        round(isa, &parts, zero, &mut rows);
-        Ok(rows)
+        round(isa, parts, zero, &mut rows);
+        rows
     }
 
     /// So many rows from `first`, and any more that fill their last block.
@@ -39,17 +45,17 @@ impl Rows {
 }
 
 kernel! {
-    fn round<S>(_simd, parts: &[(&[f32], usize)], zero: u8, rows: &mut Rows) {
+    fn round<S>(_simd, parts: &[View], zero: u8, rows: &mut Rows) {
         for (row, (mut bytes, scale)) in rows.bytes.chunks_exact_mut(rows.depth).zip(&mut rows.scales).enumerate() {
             // Sizes are in the order of their bits, and the greatest of whole numbers is found a vector at a time.
             let mut top = 1e-20f32.to_bits();
-            for &(values, width) in parts {
-                top = values[row * width..][..width].iter().fold(top, |top, value| top.max(value.abs().to_bits()));
+            for part in parts {
+                top = part.data[row * part.row_stride..][..part.columns].iter().fold(top, |top, value| top.max(value.abs().to_bits()));
             }
             let factor = TOP / f32::from_bits(top);
-            for &(values, width) in parts {
-                let own = bytes.split_off_mut(..width).unwrap_or_default();
-                own.iter_mut().zip(&values[row * width..]).for_each(|(rounded, value)| *rounded = byte(value * factor, zero));
+            for part in parts {
+                let own = bytes.split_off_mut(..part.columns).unwrap_or_default();
+                own.iter_mut().zip(&part.data[row * part.row_stride..]).for_each(|(rounded, value)| *rounded = byte(value * factor, zero));
             }
             *scale = f32::from_bits(top) / TOP;
         }

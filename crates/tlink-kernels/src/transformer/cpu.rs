@@ -5,13 +5,13 @@ use candle_core::{Device, Result, Tensor};
 use super::attention::Attention;
 use super::norm::Norm;
 use super::{Mixing, Sequences, Stack, Sublayer, gelu};
-use crate::Dropout;
 use crate::autograd::{needs_gradient, plain, with_backward_of_many};
 use crate::host::Floats;
 use crate::matrix::{Matrix, View};
 use crate::packed::{multiply, multiply_rounded};
 use crate::product::Update;
 use crate::simd::{Isa, add_scaled, kernel};
+use crate::{Dropout, Int8Affine};
 
 pub(super) fn transformer(
     isa: Isa,
@@ -22,7 +22,7 @@ pub(super) fn transformer(
 ) -> Result<Tensor> {
     let ((tokens, columns), weights) = (input.dims2()?, stack.weights());
     let (width, training) = (columns / 2, weights.iter().any(|weight| needs_gradient(input, weight)));
-    let run = Run { isa, stack: stack.map(plain)?, sequences };
+    let run = Run { isa, stack: stack.map(plain)?, sequences, training };
 
     let embeddings = plain(input)?;
     let embeddings = Floats::of(&embeddings)?;
@@ -65,6 +65,7 @@ struct Run {
     isa: Isa,
     stack: Stack,
     sequences: Sequences,
+    training: bool,
 }
 
 /// What a sublayer keeps for the backward pass, a row for each token.
@@ -79,7 +80,8 @@ struct Activations {
 impl Run {
     fn forward(&self, sublayer: &Sublayer, input: Matrix) -> Result<(Matrix, Activations)> {
         let (isa, tokens) = (self.isa, input.view().rows);
-        let mut inner = self.affine(input.view(), &sublayer.inner)?;
+        let rounded = sublayer.rounded.as_deref().filter(|_| !self.training);
+        let mut inner = self.affine(input.view(), &sublayer.inner, rounded.map(|both| &both[0]))?;
         let mixed = match sublayer.mixing {
             Mixing::Attention { heads, dropout } => self.attention(heads, dropout, &inner).forward(),
             Mixing::Gelu => {
@@ -88,7 +90,7 @@ impl Run {
                 mixed
             }
         };
-        let mut sum = self.affine(mixed.view(), &sublayer.outer)?;
+        let mut sum = self.affine(mixed.view(), &sublayer.outer, rounded.map(|both| &both[1]))?;
         drop_states(isa, sublayer.dropout, &self.sequences, &mut sum);
         (0..tokens).for_each(|token| add_scaled(isa, sum.row_mut(token), 1.0, input.row(token)));
         let (out, norm) = Norm::forward(isa, sum, &Floats::of(&sublayer.norm)?, self.stack.epsilon);
@@ -122,7 +124,10 @@ impl Run {
         multiply(self.isa, left, right, out, update);
     }
 
-    fn affine(&self, input: View, weight: &Tensor) -> Result<Matrix> {
+    fn affine(&self, input: View, weight: &Tensor, rounded: Option<&Int8Affine>) -> Result<Matrix> {
+        if let Some(rounded) = rounded {
+            return Ok(rounded.apply_to(self.isa, input));
+        }
         let (outputs, values) = (weight.dim(1)?, Floats::of(weight)?);
         let (weight, bias) = values.split_at(input.columns * outputs);
         let mut out = Matrix::scratch(input.rows, outputs);

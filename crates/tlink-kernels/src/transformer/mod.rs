@@ -8,10 +8,12 @@ mod reference;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use candle_core::{Result, Tensor, bail};
 
-use crate::Dropout;
 use crate::simd::Isa;
+use crate::{Dropout, Int8Affine};
 
 /// The weights of an encoder, and the dropout masks of one pass through it.
 #[derive(Clone, Debug)]
@@ -41,6 +43,8 @@ pub struct Sublayer {
     pub dropout: Dropout,
     /// `[2, width]`: the gain and the bias.
     pub norm: Tensor,
+    /// `inner` and `outer` in 8 bits, which take their place on a CPU when no gradient is wanted.
+    pub rounded: Option<Arc<[Int8Affine; 2]>>,
 }
 
 /// The middle of a [`Sublayer`].
@@ -93,7 +97,9 @@ impl Stack {
                 }
                 Mixing::Gelu => inner > 0 && mixed == inner + 1,
             };
-            middle && inputs == width + 1 && outputs == width && sublayer.norm.dims() == [2, width]
+            let shapes = [[inputs, inner], [mixed, outputs]];
+            let alike = sublayer.rounded.iter().all(|own| own.each_ref().map(Int8Affine::dims) == shapes);
+            middle && alike && inputs == width + 1 && outputs == width && sublayer.norm.dims() == [2, width]
         };
         width > 0 && self.norm.dims() == [2, width] && self.sublayers.iter().all(fits)
     }

@@ -17,6 +17,7 @@ fn stack(width: usize, heads: usize, inner: usize, rate: f32) -> Stack {
             outer: weight((mixed + 1, width), 20 + seed),
             dropout: Dropout::new(rate, seed),
             norm: (noise((2, width), 30 + seed) + 0.7).unwrap(),
+            rounded: None,
         }
     };
     let (norm, sublayers) = ((noise((2, width), 5) + 0.7).unwrap(), (1..=4).map(sublayer).collect());
@@ -69,6 +70,20 @@ fn every_instruction_set_matches_the_reference() {
             cpu::transformer(isa, input, stack, Sequences::new(lengths), rows)
         });
     }
+}
+
+#[test]
+fn eight_bits_come_near_in_prediction_and_leave_training_alone() {
+    // The feed-forward weights are too large for one block of rows at a time.
+    let (exact, lengths) = (stack(64, 2, 4200, 0.0), [70, 13]);
+    let mut rounded = exact.clone();
+    for own in &mut rounded.sublayers {
+        own.rounded = Some(Arc::new([&own.inner, &own.outer].map(|weight| Int8Affine::new(weight).unwrap())));
+    }
+    let [found, expected] = [&rounded, &exact].map(|stack| run(transformer, &Device::Cpu, stack, &lengths));
+    assert_close(&found[0], &expected[0], 0.05);
+    assert_ne!(found[0].to_vec2::<f32>().unwrap(), expected[0].to_vec2::<f32>().unwrap());
+    found.iter().zip(&expected).skip(1).for_each(|(found, expected)| assert_close(found, expected, 0.0));
 }
 
 #[test]

@@ -6,13 +6,15 @@ mod sizes;
 mod tests;
 mod windows;
 
+use std::sync::Arc;
+
 use candle_core::{Error, Result, Tensor};
 use serde::{Deserialize, Serialize};
-use tlink_kernels::{Dropout, Mixing, Stack, Sublayer, transformer};
+use tlink_kernels::{Dropout, Int8Affine, Mixing, Stack, Sublayer, transformer};
 
 use self::sizes::Sizes;
 use self::windows::Windows;
-use crate::parameters::Blueprint;
+use crate::parameters::{Blueprint, Parameters};
 use crate::pass::Pass;
 
 const WORDS: &str = "transformer.words";
@@ -22,10 +24,21 @@ const NORM: &str = "transformer.norm";
 const ATTENTION: &str = "attention";
 const FEED_FORWARD: &str = "feed_forward";
 
-/// The sizes of a BERT, RoBERTa or XLM-RoBERTa encoder. Its weights are [`Parameters`](crate::Parameters).
+/// The sizes of a BERT, RoBERTa or XLM-RoBERTa encoder. Its weights are [`Parameters`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Sizes")]
 pub struct Transformer(Sizes);
+
+/// The two weights of each half of each layer, in 8 bits.
+pub(crate) type RoundedLayers = Vec<Arc<[Int8Affine; 2]>>;
+
+/// How the weights multiply on a CPU.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Products<'a> {
+    pub bfloat16: bool,
+    /// Empty for none.
+    pub rounded: &'a [Arc<[Int8Affine; 2]>],
+}
 
 /// Sequences of word pieces, and which of their states are wanted.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,14 +89,20 @@ impl Transformer {
         blueprints
     }
 
-    /// The states of the batch's `rows`, `[rows, width]`.
-    pub(crate) fn encode(&self, pass: &mut Pass, batch: &PieceBatch, bfloat16: bool) -> Result<Tensor> {
-        let windows = Windows::new(batch, self.0.positions)?;
-        let embeddings = pass.rows(&[(WORDS, &windows.ids), (POSITIONS, &windows.positions)], &[], 0.0)?;
-        transformer(&embeddings, &self.stack(pass, bfloat16)?, &windows.lengths, &windows.rows)
+    pub(crate) fn round(&self, parameters: &Parameters) -> Result<RoundedLayers> {
+        let halves = (0..self.0.layers).flat_map(|layer| [ATTENTION, FEED_FORWARD].map(|half| names(layer, half)));
+        let round = |name: &str| Int8Affine::new(parameters.get(name)?);
+        halves.map(|[inner, outer, _]| Ok(Arc::new([round(&inner)?, round(&outer)?]))).collect()
     }
 
-    fn stack(&self, pass: &mut Pass, bfloat16: bool) -> Result<Stack> {
+    /// The states of the batch's `rows`, `[rows, width]`.
+    pub(crate) fn encode(&self, pass: &mut Pass, batch: &PieceBatch, products: Products) -> Result<Tensor> {
+        let windows = Windows::new(batch, self.0.positions)?;
+        let embeddings = pass.rows(&[(WORDS, &windows.ids), (POSITIONS, &windows.positions)], &[], 0.0)?;
+        transformer(&embeddings, &self.stack(pass, products)?, &windows.lengths, &windows.rows)
+    }
+
+    fn stack(&self, pass: &mut Pass, Products { bfloat16, rounded }: Products) -> Result<Stack> {
         let Sizes { layers, heads, epsilon, dropout, attention_dropout, .. } = self.0;
         let mask = |pass: &mut Pass, rate| pass.mask(rate).unwrap_or(Dropout::new(0.0, 0));
         let mut sublayers = Vec::new();
@@ -97,6 +116,7 @@ impl Transformer {
                     outer: outer?,
                     dropout: mask(pass, dropout),
                     norm: norm?,
+                    rounded: rounded.get(sublayers.len()).cloned(),
                 });
             }
         }

@@ -32,7 +32,7 @@ fn batch(lengths: &[usize]) -> PieceBatch {
 }
 
 fn predict(encoder: &Transformer, parameters: &Parameters, batch: &PieceBatch) -> Tensor {
-    encoder.encode(&mut Pass::predicting(parameters), batch, false).unwrap()
+    encoder.encode(&mut Pass::predicting(parameters), batch, Products::default()).unwrap()
 }
 
 fn values(tensor: &Tensor) -> Vec<f32> {
@@ -47,7 +47,7 @@ fn distance(a: &Tensor, b: &Tensor) -> f32 {
 /// A loss with dropout, and each parameter's gradient in full.
 fn learn(encoder: &Transformer, parameters: &Parameters, batch: &PieceBatch) -> (f32, HashMap<String, Tensor>) {
     let mut pass = Pass::training(parameters, Stream::new(1));
-    let loss = encoder.encode(&mut pass, batch, false).unwrap().sin().unwrap().sum_all().unwrap();
+    let loss = encoder.encode(&mut pass, batch, Products::default()).unwrap().sin().unwrap().sum_all().unwrap();
     let mut sums = HashMap::new();
     for (name, gradient) in pass.gradients(&loss).unwrap() {
         let zeros = parameters.get(&name).unwrap().zeros_like().unwrap();
@@ -115,7 +115,8 @@ fn each_dropout_rate_acts_in_training_alone() {
     for (hidden, attention) in [(0.0, 0.0), (0.3, 0.0), (0.0, 0.3)] {
         let ((mut encoder, _, parameters), batch) = (tiny("bert"), batch(&[5, 3]));
         (encoder.0.dropout, encoder.0.attention_dropout) = (hidden, attention);
-        let trained = encoder.encode(&mut Pass::training(&parameters, Stream::new(1)), &batch, false).unwrap();
+        let trained =
+            encoder.encode(&mut Pass::training(&parameters, Stream::new(1)), &batch, Products::default()).unwrap();
         assert_eq!(distance(&trained, &predict(&encoder, &parameters, &batch)) > 0.0, hidden + attention > 0.0);
     }
 }
@@ -207,7 +208,7 @@ fn refuses_a_batch_that_does_not_add_up() {
         PieceBatch { ends: [0, 9], ..good },
         PieceBatch::default(),
     ] {
-        assert!(encoder.encode(&mut Pass::predicting(&parameters), &bad, false).is_err());
+        assert!(encoder.encode(&mut Pass::predicting(&parameters), &bad, Products::default()).is_err());
     }
 }
 

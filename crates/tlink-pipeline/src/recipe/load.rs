@@ -24,7 +24,8 @@ const BUILT_IN: &[(&str, &str)] = &built_in![
     "relations",
     "one-pass",
     "transformer",
-    "end-to-end"
+    "end-to-end",
+    "distilled"
 ];
 
 /// Longer than any honest chain of `extends`, so reaching it means a loop.

@@ -9,7 +9,8 @@ use crate::reproduce::corpus::Paper;
 use crate::reproduce::outcome::{Finished, Tally};
 
 const SCIENCEIE_LABELS: [&str; 2] = ["Hyponym-of", "Synonym-of"];
-const PAST_THE_PAPER: [(&str, &str); 2] = [("one-pass", "rc-sg"), ("transformer", "one-pass")];
+const PAST_THE_PAPER: [(&str, &str); 3] =
+    [("one-pass", "rc-sg"), ("transformer", "one-pass"), ("distilled", "one-pass")];
 
 pub fn add(results: &mut Results, paper: Paper, rows: &[Finished]) {
     let totals = Vec::from_iter(rows.iter().map(Finished::total));
@@ -56,6 +57,7 @@ fn description(recipe: &str) -> &'static str {
         "rc-sglr" => "with the left/right skip-gram loss",
         "one-pass" => "reads each note once, for links of every type",
         "transformer" => "the same head on a pretrained encoder",
+        "distilled" => "a small network, taught by a pretrained encoder on the unlabelled text",
         "labda-no-position" => "the CNN without position vectors",
         "labda" => "the CNN as published",
         "labda-plus" => "with the paper's future work",
