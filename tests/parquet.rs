@@ -68,6 +68,10 @@ fn a_spark_folder_is_read_with_its_partitions() {
     ward.write("in/patient_id=a/.part-0.snappy.parquet.crc", "crc");
     let printed = ward.run(&format!("extract in {RULES} --to csv"), 0);
     assert_eq!(printed.columns("patient note concept"), ["a 1 cough", "b 2 fever"]);
+    ward.write("in/_delta_log/0.json", "{}");
+    for flags in ["", "--from parquet"] {
+        assert!(ward.run(&format!("extract in {RULES} {flags}"), 1).log.contains("export it as plain Parquet"));
+    }
 }
 
 #[test]

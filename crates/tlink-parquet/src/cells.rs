@@ -10,6 +10,7 @@ use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{ByteArray, DataType, FixedLenByteArray, Int96};
 use parquet::schema::types::ColumnDescriptor;
 
+use crate::zones::Zones;
 use crate::{Error, Result};
 
 /// The rows that are decoded at once. Their pages stay in memory meanwhile.
@@ -37,10 +38,9 @@ pub(crate) enum Meaning {
 }
 
 impl Meaning {
-    /// `zone` is the one that the writer [noted](crate::zones::noted), if it did.
-    pub fn of(column: &ColumnDescriptor, zone: Option<&str>) -> Result<Self> {
+    pub fn of(column: &ColumnDescriptor, zones: &Zones) -> Result<Self> {
         let time = |unit: i128, is_instant: bool| -> Result<Self> {
-            let clock = match zone {
+            let clock = match zones.of(column.path().parts()) {
                 None if is_instant => TimeZone::system(),
                 None | Some("" | "UTC") => TimeZone::UTC,
                 Some(name) => DateTimeParser::new().parse_time_zone(name).map_err(|_| {

@@ -1,14 +1,17 @@
 //! A file's rows, one at a time.
 
+use std::cell::Cell;
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
+use std::sync::Once;
 
 use parquet::basic::Compression;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use crate::cells::{Cells, Meaning};
-use crate::{Error, Result, partitions, zones};
+use crate::zones::Zones;
+use crate::{Error, Result, partitions};
 
 /// The rows of one file, with each cell as text.
 pub struct Reader {
@@ -35,12 +38,11 @@ impl Reader {
             let message = "this is compressed with brotli or LZO: write it with snappy, zstd, gzip or lz4";
             return Err(Error::Unsupported(message.into()));
         }
-        let (zones, mut names, mut columns) = (zones::noted(metadata.file_metadata()), Vec::new(), Vec::new());
+        let (zones, mut names, mut columns) = (Zones::noted(metadata.file_metadata()), Vec::new(), Vec::new());
         for (place, column) in metadata.file_metadata().schema_descr().columns().iter().enumerate() {
             if column.max_rep_level() == 0 {
-                let name = column.path().string();
-                columns.push((place, Meaning::of(column, zones.get(&name).map(String::as_str))?));
-                names.push(name);
+                columns.push((place, Meaning::of(column, &zones)?));
+                names.push(column.path().string());
             }
         }
         if columns.is_empty() {
@@ -96,7 +98,38 @@ impl Reader {
     }
 }
 
-/// The decoders take some lengths in a file on trust.
+thread_local! {
+    static IS_DECODING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The decoders take some lengths in a file on trust, and panic. That is not printed, since it can quote a cell.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or(Err(Error::Damaged))
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |fault| {
+            if !IS_DECODING.get() {
+                report(fault);
+            }
+        }));
+    });
+    IS_DECODING.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_DECODING.set(false);
+    result.unwrap_or(Err(Error::Damaged))
+}
+
+#[test]
+fn only_a_decoders_panic_goes_unreported() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    static REPORTS: AtomicUsize = AtomicUsize::new(0);
+    panic::set_hook(Box::new(|_| {
+        REPORTS.fetch_add(1, Ordering::Relaxed);
+    }));
+    let fail = || -> Result<()> { panic!("a cell") };
+    assert!(matches!(guarded(fail), Err(Error::Damaged)));
+    assert_eq!(REPORTS.load(Ordering::Relaxed), 0);
+    assert!(panic::catch_unwind(fail).is_err());
+    assert_eq!(REPORTS.load(Ordering::Relaxed), 1);
 }

@@ -1,8 +1,6 @@
 //! The time zones of columns. Parquet has no place for them, so Arrow's writers leave their own schema in its metadata.
 //!
-//! That schema is a FlatBuffer, of which four fields are needed here.
-
-use std::collections::HashMap;
+//! That schema is a FlatBuffer, of which a few fields are needed here.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::file::metadata::FileMetaData;
@@ -13,32 +11,33 @@ const SCHEMA_FIELDS: usize = 1;
 const FIELD_NAME: usize = 0;
 const FIELD_TYPE_TAG: usize = 2;
 const FIELD_TYPE: usize = 3;
+const FIELD_CHILDREN: usize = 5;
 const TIMESTAMP_ZONE: usize = 1;
 const TIMESTAMP_TAG: u8 = 10;
 
-/// For each column that Arrow calls a timestamp, the name of its zone, which is empty for a time on a local clock.
-pub(crate) fn noted(file: &FileMetaData) -> HashMap<String, String> {
-    let pair = file.key_value_metadata().and_then(|pairs| pairs.iter().find(|pair| pair.key == "ARROW:schema"));
-    let bytes = pair.and_then(|pair| BASE64_STANDARD.decode(pair.value.as_ref()?).ok()).unwrap_or_default();
-    // A mark, which old writers leave out, and a length come first.
-    let message = bytes.strip_prefix(&[0xff_u8; 4]).unwrap_or(&bytes).get(4..);
-    message.and_then(|message| Buffer(message).zones()).unwrap_or_default()
-}
+/// Arrow's schema, or nothing if the writer left none.
+pub(crate) struct Zones(Vec<u8>);
 
-struct Buffer<'a>(&'a [u8]);
+impl Zones {
+    pub fn noted(file: &FileMetaData) -> Self {
+        let pair = file.key_value_metadata().and_then(|pairs| pairs.iter().find(|pair| pair.key == "ARROW:schema"));
+        let bytes = pair.and_then(|pair| BASE64_STANDARD.decode(pair.value.as_ref()?).ok()).unwrap_or_default();
+        // A mark, which old writers leave out, and a length come first.
+        let message = bytes.strip_prefix(&[0xff_u8; 4]).unwrap_or(&bytes).get(4..);
+        Self(message.unwrap_or_default().to_vec())
+    }
 
-impl Buffer<'_> {
-    fn zones(&self) -> Option<HashMap<String, String>> {
-        let fields = self.child(self.child(self.follow(0)?, MESSAGE_HEADER)?, SCHEMA_FIELDS)?;
-        let mut zones = HashMap::new();
-        for place in 1..=self.number(fields)? {
-            let field = self.follow(fields + 4 * place)?;
-            if *self.0.get(self.field(field, FIELD_TYPE_TAG)?)? == TIMESTAMP_TAG {
-                let zone = self.text(self.child(field, FIELD_TYPE)?, TIMESTAMP_ZONE).unwrap_or_default();
-                zones.insert(self.text(field, FIELD_NAME)?, zone);
-            }
+    /// The zone of a column or a struct's field that Arrow calls a timestamp. It is empty for a time on a local clock.
+    pub fn of(&self, path: &[String]) -> Option<&str> {
+        let (mut table, mut list) = (self.child(self.follow(0)?, MESSAGE_HEADER)?, SCHEMA_FIELDS);
+        for name in path {
+            let fields = self.child(table, list)?;
+            let mut each = (1..=self.number(fields)?).map_while(|place| self.follow(fields + 4 * place));
+            table = each.find(|&field| self.text(field, FIELD_NAME) == Some(name.as_str()))?;
+            list = FIELD_CHILDREN;
         }
-        Some(zones)
+        let is_timestamp = *self.0.get(self.field(table, FIELD_TYPE_TAG)?)? == TIMESTAMP_TAG;
+        is_timestamp.then_some(self.text(self.child(table, FIELD_TYPE)?, TIMESTAMP_ZONE).unwrap_or_default())
     }
 
     fn bytes<const N: usize>(&self, at: usize) -> Option<[u8; N]> {
@@ -67,8 +66,8 @@ impl Buffer<'_> {
         self.follow(self.field(table, number)?)
     }
 
-    fn text(&self, table: usize, number: usize) -> Option<String> {
+    fn text(&self, table: usize, number: usize) -> Option<&str> {
         let at = self.child(table, number)?;
-        Some(String::from_utf8_lossy(self.0.get(at + 4..)?.get(..self.number(at)?)?).into_owned())
+        str::from_utf8(self.0.get(at + 4..)?.get(..self.number(at)?)?).ok()
     }
 }

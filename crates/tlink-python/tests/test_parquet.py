@@ -94,6 +94,15 @@ def test_an_instant_with_no_zone_is_read_on_the_machines_clock(command, environm
     assert json.loads(command("convert n.parquet --to jsonl -o -"))["date"] == day
 
 
+@pytest.mark.parametrize(("value", "zone"), [(INSTANT, "America/New_York"), (CLOCK, None)])
+def test_a_timestamp_in_a_struct_keeps_its_zone(command, value, zone):
+    inner = pyarrow.struct([("ward", pyarrow.string()), ("signed", pyarrow.timestamp("us", zone))])
+    meta = pyarrow.array([{"own": {"ward": "a", "signed": value}}], pyarrow.struct([("own", inner)]))
+    parquet.write_table(pyarrow.table({"text": ["One."], "meta": meta}), "n.parquet")
+    line = json.loads(command("convert n.parquet --date-column meta.own.signed --to jsonl -o -"))
+    assert line["date"] == "2024-05-13"
+
+
 def test_nested_columns_and_bytes(command):
     note = {"body": "Café.".encode("latin1"), "tags": ["a", "b"]}
     parquet.write_table(pyarrow.table({"vector": [[1.0], []], "note": [None, note], "id": [1, 2]}), "n.parquet")

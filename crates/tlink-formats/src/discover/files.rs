@@ -10,6 +10,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::{Encoding, Error, Format, Result, decode, limits, output, table};
 
+/// The folders in which Delta Lake and Hudi note which of a table's files are current.
+const TABLE_LOGS: [&str; 2] = ["_delta_log", ".hoodie"];
+
 /// A file. A folder may hold millions, so its path is shared and its name is taken apart only when asked.
 #[derive(Clone)]
 pub(super) struct File {
@@ -106,6 +109,9 @@ pub(super) fn list(folder: &Path, deep: bool) -> Result<Vec<File>> {
             return Err(Error::invalid(entry.path(), None, message));
         } else if entry.file_type().is_file() {
             files.push(File::new(entry.into_path()));
+        } else if deep && TABLE_LOGS.iter().any(|log| entry.path().join(log).is_dir()) {
+            let message = "a Delta or Hudi table keeps its deleted and replaced rows: export it as plain Parquet";
+            return Err(Error::invalid(entry.path(), None, message));
         }
     }
     Ok(files)
