@@ -107,13 +107,15 @@ fn omop_reads_alike_however_it_was_saved() {
     fn nulled(cell: &str) -> String {
         if cell.is_empty() { "NULL".into() } else { minimal(cell) }
     }
-    let ways: [fn(&str) -> String; 6] = [
+    let ways: [fn(&str) -> String; 8] = [
         tabbed,
         |table| format!("\u{feff}{}", lines(table, quoted, ",", "\r\n\r\n")),
         |table| format!("sep=;\n{}", lines(table, nulled, ";", "\n")),
         |table| lines(table, minimal, "\t", "\r"),
         |table| tabbed(table).replace("concept_", "CONCEPT_"),
         |table| tabbed(table).repeat(2),
+        |table| format!("\"Concepts, by concept_id\r\nRun on;1 May\r\n\r\n{}", lines(table, quoted, ",", "\r\n")),
+        |table| tabbed(table).replace("\t11289\t", "\t11289.0\t"),
     ];
     for saved in ways {
         let terms = read(omop(saved), &[], &[]).unwrap();
@@ -144,9 +146,13 @@ fn what_is_missing_or_broken_is_named() {
         (tabbed(CONCEPT) + "\n10\tCut", "CONCEPT.csv:12: expected 8 cells, found 2"),
         (tabbed(CONCEPT).replace("\n5", "\nfive"), "CONCEPT.csv:6: expected a concept's number in cell 1"),
         (tabbed(CONCEPT).replace("domain_id", "area"), "CONCEPT.csv:1: the header lacks the column domain_id"),
+        (format!("Title\n{}", tabbed(CONCEPT).replace("vocabulary_id", "source")), ":2: the header lacks the column"),
+        (format!("Title\n{}", tabbed(CONCEPT).replace("400", "4.2E+14")), "CONCEPT.csv:6: a spreadsheet has rounded"),
     ] {
         refused(read(folder(&[("CONCEPT.csv", table)]), &[], &[]), message);
     }
+    let warehouse = folder(&[("concept.parquet", "PAR1".into())]);
+    refused(read(warehouse.path().join("concept.parquet"), &[], &[]), "terms are not read from Parquet");
     // Its name does not make a vocabulary of the user's own table.
     let own = folder(&[("concept.csv", "concept,term\nflu,flu\n".into())]);
     assert_eq!(Vec::from_iter(read(&own, &[], &[]).unwrap().concepts()), ["flu"]);
@@ -266,6 +272,7 @@ namespace: sign
     let all = ["lung cancer=DOID:2", "cancer, \"lung\"=DOID:2", "cancer=DOID:1", "cough=X:4"];
     let found = |domains: &[&str], under: &[&str]| codes(&read(&ontology, domains, under).unwrap(), note);
     assert_eq!(found(&[], &[]), all);
+    assert_eq!(codes(&read(folder(&[("x.obo", text.replace('\n', "\r"))]), &[], &[]).unwrap(), note), all);
     assert_eq!(found(&["illness"], &[]), all[..3]);
     assert_eq!(found(&[], &["doid:1"]), all[..3]);
     refused(read(&ontology, &[], &["DOID:9"]), "it has no concept DOID:9");

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tlink_formats::Encoding;
+use tlink_formats::table::is_parquet;
 
 use self::entries::Entries;
 use crate::{Error, Result};
@@ -42,6 +43,9 @@ impl TermList {
     /// A vocabulary is known by its contents, and is streamed. The `encoding` holds for a table that is not UTF-8.
     pub fn read(path: &Path, narrowing: &Narrowing, encoding: Encoding) -> Result<Self> {
         let file = if path.is_dir() { in_folder(path)? } else { path.to_owned() };
+        if is_parquet(&file) {
+            return Err(Error::vocabulary(&file, "terms are not read from Parquet: export the table as CSV"));
+        }
         // A pipe cannot be read twice, so it is taken for a table.
         let start = if file.is_file() { rows::start(&file)? } else { String::new() };
         let mut entries = Entries::new();

@@ -24,7 +24,7 @@ struct Stanza {
 }
 
 pub(super) fn is_shown_by(start: &str) -> bool {
-    let has = |opening: &str| start.lines().any(|line| line.trim_start().starts_with(opening));
+    let has = |opening: &str| start.split(['\n', '\r']).any(|line| line.trim_start().starts_with(opening));
     has("format-version:") || has("[Term]") && has("id:")
 }
 
@@ -77,7 +77,8 @@ fn stanzas(file: &Path, mut take: impl FnMut(Stanza)) -> Result<()> {
         }
         None => Ok(()),
     };
-    for (number, bytes) in (1..).zip(rows::open(file)?.split(b'\n')) {
+    let end = rows::line_end(&rows::start(file)?);
+    for (number, bytes) in (1..).zip(rows::open(file)?.split(end)) {
         let bytes = bytes.map_err(Error::io(file))?;
         let line = str::from_utf8(&bytes).map_err(|_| Error::invalid(file, number, NOT_UTF8))?.trim();
         if line.starts_with('[') {

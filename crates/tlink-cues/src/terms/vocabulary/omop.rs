@@ -36,11 +36,12 @@ const DESCRIPTIVE: [&str; 9] = [
 /// The concepts that releases have used for English, and the one for no language in particular.
 const ENGLISH: [i64; 3] = [4_180_186, 4_093_769, 0];
 
-/// A table that also has a column of terms is the user's own.
+/// A table that also has a column of terms is the user's own. One that lacks a column is told so when it is read.
 pub(super) fn is_shown_by(start: &str) -> bool {
-    let (_, keys) = rows::header(start);
+    let keys = rows::keys(rows::header(start).0);
     let has = |wanted: &str| keys.iter().any(|key| key == wanted);
-    has("conceptid") && has("conceptname") && has("vocabularyid") && !keys.iter().any(|key| is_term_heading(key))
+    let columns = ["conceptid", "conceptname", "domainid", "vocabularyid", "conceptcode"];
+    columns.into_iter().filter(|&column| has(column)).count() >= 3 && !keys.iter().any(|key| is_term_heading(key))
 }
 
 /// Adds the concepts and their synonyms, and gives the other files that were read.
@@ -93,8 +94,8 @@ fn concepts(
                 "C" | "c" => 1,
                 _ => 2,
             };
-            let (code, kind) =
-                (format!("{}:{}", rows.text(vocabulary)?, rows.text(code)?), known.and_then(|own| own.1));
+            let vocabulary = rows.text(vocabulary)?;
+            let (code, kind) = (format!("{vocabulary}:{}", rows.code(code, vocabulary)?), known.and_then(|own| own.1));
             places.insert(id, entries.concept(Entry { code: &code, id: Some(id), kind, rank, name: &name }));
         }
     }
@@ -123,7 +124,8 @@ fn roots(file: &Path, under: &[String]) -> Result<Vec<i64>> {
         (rows.column("concept_id")?, rows.column("vocabulary_id")?, rows.column("concept_code")?);
     let mut roots = Vec::new();
     while !missing.is_empty() && rows.advance()? {
-        let (id, vocabulary, code, before) = (rows.id(id)?, rows.text(vocabulary)?, rows.text(code)?, missing.len());
+        let (id, vocabulary, before) = (rows.id(id)?, rows.text(vocabulary)?, missing.len());
+        let code = rows.code(code, vocabulary)?;
         missing.retain(|wanted| match wanted.split_once(':') {
             Some((first, rest)) => !(first.eq_ignore_ascii_case(vocabulary) && rest == code),
             None => wanted.parse::<i64>() != Ok(id),

@@ -15,6 +15,11 @@ use crate::{Error, Result};
 
 /// More than the header of a table or of an ontology.
 const START_BYTES: u64 = 1 << 16;
+/// The lines in which a header is sought, below a title.
+const TITLE_LINES: usize = 20;
+/// The header of each of OMOP's tables has at least two of these.
+const HEADINGS: [&str; 6] =
+    ["conceptid", "conceptname", "conceptcode", "conceptsynonymname", "ancestorconceptid", "descendantconceptid"];
 const BOM: &[u8] = "\u{feff}".as_bytes();
 pub(super) const NOT_UTF8: &str = "not UTF-8 text: save the vocabulary as UTF-8";
 
@@ -42,11 +47,25 @@ pub(super) fn first_line(start: &str) -> &str {
         .unwrap_or("")
 }
 
-/// The separator of a header, and the key of each of its headings.
-pub(super) fn header(start: &str) -> (u8, Vec<String>) {
-    let line = first_line(start);
-    let separator = b"\t,;|".iter().copied().find(|own| line.as_bytes().contains(own)).unwrap_or(b',');
-    (separator, line.split(char::from(separator)).map(heading_key).collect())
+/// The byte that ends a line. Excel for the Mac once wrote CR alone.
+pub(super) fn line_end(start: &str) -> u8 {
+    if start.contains('\r') && !start.contains('\n') { b'\r' } else { b'\n' }
+}
+
+/// A table's header, and the number of lines of any title above it.
+pub(super) fn header(start: &str) -> (&str, usize) {
+    let is_header = |line: &str| keys(line).iter().filter(|key| HEADINGS.contains(&key.as_str())).count() > 1;
+    let mut lines = start.split(char::from(line_end(start))).zip(0..TITLE_LINES);
+    lines.find(|own| is_header(own.0)).unwrap_or((first_line(start), 0))
+}
+
+/// The key of each heading.
+pub(super) fn keys(header: &str) -> Vec<String> {
+    header.split(char::from(separator_of(header))).map(heading_key).collect()
+}
+
+fn separator_of(header: &str) -> u8 {
+    b"\t,;|".iter().copied().find(|own| header.as_bytes().contains(own)).unwrap_or(b',')
 }
 
 /// A file and one more line break, so that its last line is counted as the others are.
@@ -61,31 +80,37 @@ pub(super) struct Rows {
     /// The cells that a row must have.
     width: usize,
     has_quotes: bool,
+    /// The lines above the header, which the reader has not seen.
+    title: usize,
 }
 
 impl Rows {
     /// A table with a header. Athena's have tabs and no quoting, though their names hold quotes.
     pub fn headed(path: &Path) -> Result<Self> {
         let start = start(path)?;
-        let (separator, keys) = header(&start);
-        let has_quotes = separator != b'\t' || first_line(&start).contains('"');
+        let (line, title) = header(&start);
+        let (separator, keys) = (separator_of(line), keys(line));
+        let has_quotes = separator != b'\t' || line.contains('"');
         let width = keys.iter().rposition(|key| !key.is_empty()).map_or(0, |last| last + 1);
-        let mut rows = Self::new(path, &start, separator, has_quotes, width)?;
+        let mut rows = Self::new(path, &start, separator, has_quotes, width, title)?;
         rows.keys = keys;
         Ok(rows)
     }
 
     /// A file in the UMLS's Rich Release Format, with at least `width` cells to a row.
     pub fn rrf(path: &Path, width: usize) -> Result<Self> {
-        Self::new(path, &start(path)?, b'|', false, width)
+        Self::new(path, &start(path)?, b'|', false, width, 0)
     }
 
-    fn new(path: &Path, start: &str, separator: u8, has_quotes: bool, width: usize) -> Result<Self> {
-        let end = if start.contains('\r') && !start.contains('\n') { b'\r' } else { b'\n' };
+    fn new(path: &Path, start: &str, separator: u8, has_quotes: bool, width: usize, title: usize) -> Result<Self> {
+        let (end, mut input) = (line_end(start), open(path)?);
+        for _ in 0..title {
+            input.skip_until(end).map_err(Error::io(path))?;
+        }
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(separator).quoting(has_quotes);
-        let reader = builder.terminator(Terminator::Any(end)).from_reader(open(path)?.chain(Cursor::new([end])));
-        Ok(Self { path: path.into(), reader, record: ByteRecord::new(), keys: Vec::new(), width, has_quotes })
+        let reader = builder.terminator(Terminator::Any(end)).from_reader(input.chain(Cursor::new([end])));
+        Ok(Self { path: path.into(), reader, record: ByteRecord::new(), keys: Vec::new(), width, has_quotes, title })
     }
 
     /// The place of a column, if it has it.
@@ -97,7 +122,7 @@ impl Rows {
     /// The place of a column that it must have.
     pub fn column(&self, heading: &str) -> Result<usize> {
         self.find(heading)
-            .ok_or_else(|| Error::invalid(&self.path, 1, format!("the header lacks the column {heading}")))
+            .ok_or_else(|| Error::invalid(&self.path, self.title + 1, format!("the header lacks the column {heading}")))
     }
 
     /// Moves to the next row that is neither empty nor a header, and says whether there was one.
@@ -156,11 +181,22 @@ impl Rows {
         number.map_err(|_| self.invalid(format!("expected a concept's number in cell {}", column + 1)))
     }
 
+    /// A concept's code in this vocabulary, which a spreadsheet or pandas may have taken for a number.
+    pub fn code(&self, column: usize, vocabulary: &str) -> Result<&str> {
+        let code = self.text(column)?;
+        if code.contains("E+") && code.replace(',', ".").parse::<f64>().is_ok() {
+            return Err(self.invalid("a spreadsheet has rounded the code: export the table again, with codes as text"));
+        }
+        // In ICD-9, 250.0 is not 250.
+        let is_whole = ["SNOMED", "RxNorm"].iter().any(|own| own.eq_ignore_ascii_case(vocabulary));
+        Ok(code.strip_suffix(".0").filter(|_| is_whole).unwrap_or(code))
+    }
+
     fn invalid(&self, message: impl Into<String>) -> Error {
         // A record's position is before any empty lines above it, and the reader's is after its line breaks.
         let within = self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
         let first = self.record.position().map_or(1, csv::Position::line);
         let line = first.max(self.reader.position().line().saturating_sub(within + 1));
-        Error::invalid(&self.path, line as usize, message)
+        Error::invalid(&self.path, self.title + line as usize, message)
     }
 }
