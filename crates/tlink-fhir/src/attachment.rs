@@ -26,6 +26,9 @@ pub(crate) fn text(resource: &Value) -> Result<String, Fault> {
             Fault::Empty
         });
     };
+    if all.iter().any(|own| data(own).is_none() && own["url"].is_string() && form(own) == Some(best)) {
+        return Err(Fault::Linked);
+    }
     let mut parts = all.into_iter().filter(|own| rank(own) == Some(best)).map(decode).collect::<Result<Vec<_>, _>>()?;
     parts.dedup();
     Ok(parts.join("\n\n"))
@@ -40,7 +43,12 @@ fn content_type(attachment: &Value) -> &str {
 }
 
 fn rank(attachment: &Value) -> Option<usize> {
-    let media = data(attachment).and(content_type(attachment).split(';').next())?.trim();
+    data(attachment).and(form(attachment))
+}
+
+/// The place of its media type in [`TYPES`].
+fn form(attachment: &Value) -> Option<usize> {
+    let media = content_type(attachment).split(';').next()?.trim();
     TYPES.iter().position(|known| known.eq_ignore_ascii_case(media))
 }
 

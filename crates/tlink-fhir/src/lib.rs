@@ -7,4 +7,4 @@ mod episodes;
 mod notes;
 
 pub use episodes::{Written, write_episodes};
-pub use notes::{Fault, Note, Problem, Reader, is_fhir, notes};
+pub use notes::{Fault, Note, Problem, Reader};

@@ -47,7 +47,7 @@ pub struct Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
-    /// Its attachment has a `url` and no `data`.
+    /// Its attachment, or one of its parts, has a `url` and no `data`.
     #[error("the attachment is linked, and no link is fetched: export the notes with their data inline")]
     Linked,
     /// It is a PDF, an image or the like.
@@ -62,16 +62,6 @@ pub enum Fault {
     /// The charset is unknown, or the bytes do not fit it.
     #[error("the attachment is not in the charset that its contentType names, or in UTF-8 if that names none")]
     Charset,
-}
-
-/// Whether it is a FHIR resource, of any type.
-pub fn is_fhir(value: &Value) -> bool {
-    value["resourceType"].is_string()
-}
-
-/// The notes in one resource or a whole Bundle, in order. See [`Reader::notes`].
-pub fn notes(resource: Value) -> Vec<Result<Note, Problem>> {
-    Reader::default().notes(&resource)
 }
 
 /// Reads the resources of one file, and counts those that it leaves out.

@@ -3,7 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
-use tlink_fhir::{Fault, Note, Reader, notes};
+use tlink_fhir::{Fault, Note, Problem, Reader};
+
+fn notes(resource: Value) -> Vec<Result<Note, Problem>> {
+    Reader::default().notes(&resource)
+}
 
 fn inline(kind: &str, bytes: &[u8]) -> Value {
     json!({"contentType": kind, "data": STANDARD.encode(bytes)})
@@ -51,6 +55,14 @@ fn the_plainest_form_is_read_with_all_its_parts() {
     let [one, two] = [b"One.", b"Two."].map(|part| inline("text/plain", part));
     assert_eq!(text(&[pdf.clone(), html.clone()]), Ok("<p>One.</p>".into()));
     assert_eq!(text(&[pdf, html, one.clone(), one, two]), Ok("One.\n\nTwo.".into()));
+}
+
+#[test]
+fn a_note_is_not_read_without_its_linked_part() {
+    let (one, link) = (inline("text/plain", b"One."), |kind: &str| json!({"contentType": kind, "url": "Binary/2"}));
+    assert_eq!(text(&[one.clone(), link("text/plain")]), Err(Fault::Linked));
+    assert_eq!(text(&[one, link("application/pdf")]), Ok("One.".into()));
+    assert_eq!(text(&[link("text/plain"), inline("text/html", b"<p>One.</p>")]), Ok("<p>One.</p>".into()));
 }
 
 #[test]

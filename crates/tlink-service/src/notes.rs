@@ -11,6 +11,7 @@ use crate::{Backend, BadNote, Note};
 /// The most notes in a request. Even an empty one has an answer.
 pub const MOST_NOTES: usize = 10_000;
 const MOST_WARNINGS: usize = 100;
+const GZIP: &[u8] = b"\x1f\x8b";
 
 pub struct Notes {
     pub notes: Vec<Result<Document, BadNote>>,
@@ -21,8 +22,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn read(backend: &dyn Backend, body: &[u8]) -> Result<Self, Refusal> {
-        let text = str::from_utf8(body).map_err(|_| malformed("the body is not UTF-8"))?;
-        let json = text.trim_start_matches('\u{feff}');
+        let json = text(body).map_err(malformed)?.trim_start_matches('\u{feff}');
         let (values, is_alone) = match json.trim_start().chars().next() {
             Some('{') => (serde_json::from_str::<&RawValue>(json).map(|value| vec![value]), true),
             Some('[') => (serde_json::from_str::<Vec<&RawValue>>(json), false),
@@ -50,6 +50,19 @@ impl Notes {
     }
 }
 
+fn text(body: &[u8]) -> Result<&str, &'static str> {
+    if body.starts_with(GZIP) {
+        return Err("the body is gzipped: send it without compression");
+    }
+    str::from_utf8(body).map_err(|_| "the body is not UTF-8")
+}
+
 pub fn malformed(message: impl Into<String>) -> Refusal {
     Refusal::new(StatusCode::BAD_REQUEST, message)
+}
+
+#[test]
+fn a_gzipped_body_is_named() {
+    assert!(text(b"\x1f\x8b\x08").is_err_and(|message| message.contains("gzipped")));
+    assert_eq!(text(b"\xff"), Err("the body is not UTF-8"));
 }
