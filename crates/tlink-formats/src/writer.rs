@@ -144,7 +144,7 @@ impl Writer {
                         save(&folder, &anafora::file_name(&name, &options.annotator), &xml)?;
                         // An empty file would pass for the text that these annotations lack.
                         if !document.text.is_empty() || validate::fault(document, true).is_none() {
-                            save(&folder, &name, &document.text)?;
+                            save(&folder, &name, &anafora::text(document, options))?;
                         }
                     }
                     Layout::Brat(configuration) => {

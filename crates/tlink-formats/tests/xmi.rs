@@ -156,6 +156,16 @@ fn a_ctakes_time_has_no_value_that_is_raw_text_or_made_up() {
 }
 
 #[test]
+fn a_ctakes_notes_id_lacks_the_extension_of_its_text() {
+    let content = CTAKES.replace("</xmi:XMI>", r#"<structured:DocumentID xmi:id="64" documentID="n.1"/></xmi:XMI>"#);
+    for (name, id) in [("n.1.txt.xmi", "n.1"), ("n.1.xmi", "n.1"), ("renamed.2.xmi", "renamed.2")] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(name), &content).unwrap();
+        assert_eq!(read_all(folder.path()).unwrap()[0].document.id, id);
+    }
+}
+
+#[test]
 fn ctakes_gives_the_date_and_the_patient() {
     let about = |content: String| {
         let Parsed { document, findings, .. } = parse(content.replace("DOCTIME", "DATE")).unwrap();

@@ -6,7 +6,7 @@ mod write;
 
 pub(crate) use read::read;
 pub(crate) use schema::Schema;
-pub(crate) use write::write;
+pub(crate) use write::{text, write};
 
 /// The file in an output folder that holds its schema.
 pub(crate) const SCHEMA: &str = "temporal-schema.xml";
@@ -22,6 +22,8 @@ const DATE: &str = "notedate";
 const PATIENT: &str = "patient";
 pub(crate) const IGNORED: &str = "ignored";
 const OFFSETS: &str = "offsets";
+/// The bytes of a task's text at which a space stands for the CR of a CRLF.
+const RETURNS: &str = "returns";
 
 /// What `<offsets>` says where they count UTF-16 units, and that makes a difference.
 const UTF16: &str = "utf16";

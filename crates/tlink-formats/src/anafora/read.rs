@@ -5,7 +5,7 @@ use std::path::Path;
 use anafora_reader::{Data, Element, Elements};
 use tlink_document::{Entity, Group, Properties, Relation, Span};
 
-use super::{DATE, IGNORED, LINK, OFFSETS, PATIENT, PREANNOTATION, UTF16, file_name};
+use super::{DATE, IGNORED, LINK, OFFSETS, PATIENT, PREANNOTATION, RETURNS, UTF16, file_name};
 use crate::{Counting, Error, Parsed, ReadOptions, Result, Severity, counting, decode, thyme};
 
 /// Adds the annotations in `parsed.path` to the text that `parsed` has.
@@ -14,6 +14,7 @@ pub(crate) fn read(mut parsed: Parsed, options: &ReadOptions) -> Result<Parsed> 
     let inherited = inherited(&data, &mut parsed);
     let info = inherited.as_ref().unwrap_or(&data.info);
     header(info, &mut parsed);
+    restore_returns(info, &mut parsed.document.text);
     unread(&data, &mut parsed);
 
     // All ids come first, since a property can name an annotation further down.
@@ -39,7 +40,7 @@ fn parse(path: &Path) -> Result<Data> {
 /// Anafora saves a task without what we added to `<info>`. The preannotation from which it started still has that.
 fn inherited(data: &Data, parsed: &mut Parsed) -> Option<Elements> {
     let has = |name: &str| data.info.get(name).is_some();
-    if !has("savetime") || [DATE, PATIENT, IGNORED, OFFSETS].into_iter().any(has) {
+    if !has("savetime") || [DATE, PATIENT, IGNORED, OFFSETS, RETURNS].into_iter().any(has) {
         return None;
     }
     let path = parsed.path.with_file_name(file_name(&parsed.document.id, PREANNOTATION));
@@ -60,6 +61,16 @@ fn header(info: &Elements, parsed: &mut Parsed) {
         match offsets {
             Some((Ok(begin), Ok(end))) => parsed.document.ignored.push(Span::new(begin, end)),
             _ => parsed.report_at(Severity::Error, None, None, "an <ignored> region is not two offsets, as in 10,25"),
+        }
+    }
+}
+
+/// Puts back the line ends of a task, in whichever of their places a space still stands.
+fn restore_returns(info: &Elements, text: &mut String) {
+    let places = info.get(RETURNS).unwrap_or_default().split_ascii_whitespace();
+    for at in places.filter_map(|place| place.parse::<usize>().ok()) {
+        if text.get(at..).is_some_and(|rest| rest.starts_with(" \n")) {
+            text.replace_range(at..at + 1, "\r");
         }
     }
 }

@@ -1,11 +1,12 @@
 //! A document as an annotation file.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use anafora_reader::{Data, Element, Elements, is_xml_char, is_xml_name};
 use tlink_document::{Document, Properties};
 
-use super::{DATE, IGNORED, LINK, OFFSETS, PATIENT, PREANNOTATION, SCHEMA, Schema, UTF16};
+use super::{DATE, IGNORED, LINK, OFFSETS, PATIENT, PREANNOTATION, RETURNS, SCHEMA, Schema, UTF16};
 use crate::losses::Losses;
 use crate::{WriteOptions, dates, names, thyme};
 
@@ -37,9 +38,11 @@ pub(crate) fn write(
     if utf16 && document.text.chars().any(|c| c.len_utf16() > 1) {
         data.info.push(OFFSETS, UTF16);
     }
+    if is_task && document.text.contains("\r\n") {
+        let places = Vec::from_iter(document.text.match_indices("\r\n").map(|(at, _)| at.to_string()));
+        data.info.push(RETURNS, places.join(" "));
+    }
     data.schema = Some(Element::new("schema", SCHEMA).with_attribute("path", "./").with_attribute("protocol", "file"));
-    let caution = "under Python 3, Anafora reads CRLF as one character, which shifts the spans: give the notes LF";
-    xml.losses.add_if(is_task && document.text.contains("\r\n"), caution);
 
     let (index, mut wide) = (document.index(), false);
     for (entity, id) in document.entities.iter().zip(&entity_ids) {
@@ -82,6 +85,16 @@ pub(crate) fn write(
     }
     schema.cover(&mut data, xml.losses);
     data.to_xml()
+}
+
+/// The text to save beside that XML. Under Python 3, Anafora reads CRLF as one character, which would shift a task's
+/// spans. A space in place of the CR keeps every offset.
+pub(crate) fn text<'a>(document: &'a Document, options: &WriteOptions) -> Cow<'a, str> {
+    if options.annotator == PREANNOTATION {
+        Cow::Owned(document.text.replace("\r\n", " \n"))
+    } else {
+        Cow::Borrowed(document.text.as_str())
+    }
 }
 
 /// Puts ids, names and values in the form that XML can hold.

@@ -1,4 +1,4 @@
-//! What cTAKES says of a time's value, and of the note's date and patient.
+//! What cTAKES says of a time's value, and of the note's id, date and patient.
 
 use std::sync::LazyLock;
 
@@ -43,9 +43,17 @@ fn calendar(date: &Structure, words: &str) -> Option<String> {
     Some(if has_day { whole.to_string() } else { format!("{year}-{month:02}") })
 }
 
-/// Gives the document the date and the patient in cTAKES' `Metadata`.
+/// Gives the document cTAKES' id, and the date and the patient in its `Metadata`.
 pub(super) fn describe(cas: &Cas, parsed: &mut Parsed) {
     let record = |name: &str| cas.structures.iter().find(|it| it.package == Package::Bookkeeping && it.name == name);
+    // The note `a.txt` has the id `a`, as it has in any other format, but may be saved as `a.txt.xmi`.
+    let own = record("DocumentID").and_then(|record| record.word("documentID"));
+    if own.is_some()
+        && let Some(dot) = parsed.document.id.rfind('.')
+        && parsed.document.id[..dot].rsplit('/').next() == own
+    {
+        parsed.document.id.truncate(dot);
+    }
     let Some(metadata) = record("Metadata") else { return };
     let path = record("DocumentPath").and_then(|path| path.get("documentPath"));
 

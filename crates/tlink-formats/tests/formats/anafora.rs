@@ -292,3 +292,23 @@ fn a_task_goes_to_anafora_and_back() {
     assert_eq!((note.date.as_deref(), note.patient.as_deref()), (Some("2024-05-10"), Some("p1")));
     assert_eq!(note.entities[1].value(), Some("2024-03-05"));
 }
+
+#[test]
+fn a_task_has_no_crlf_to_shift_its_spans_and_gets_it_back() {
+    let (out, mut writing) = (TempDir::new().unwrap(), WriteOptions::default());
+    writing.annotator = "preannotation".into();
+    let mut note = Document::new("n", "é\r\nb \n\r\nfever");
+    note.entities.push(Entity::new("e1", "EVENT", [Span::new(8, 13)]));
+    let mut writer = Writer::create(&out, Format::Anafora, &writing).unwrap();
+    writer.write(&note).unwrap();
+    assert!(writer.finish().unwrap().losses.is_empty());
+    assert_eq!(fs::read_to_string(out.path().join("n/n")).unwrap(), "é \nb \n \nfever");
+
+    let mut task = Data::read(out.path().join("n/n.Temporal-Relation.preannotation.completed.xml")).unwrap();
+    task.info = [("savetime", "10:00:00 10-04-2024"), ("progress", "completed")].into_iter().collect();
+    task.write(out.path().join("n/n.Temporal-Relation.maria.completed.xml")).unwrap();
+    for annotator in ["preannotation", "maria"] {
+        let all = read_all(&out, &options(|o| o.xml_name_regex = Regex::new(annotator).ok())).unwrap();
+        assert_eq!((&all[0].document.text, words(&all[0].document)), (&note.text, vec!["fever".to_owned()]));
+    }
+}
