@@ -150,6 +150,17 @@ fn a_report_of_no_runs_is_refused_and_says_why() {
 }
 
 #[test]
+fn a_report_does_not_lose_a_recipe_or_a_seed_whose_flag_is_not_repeated() {
+    let study = Study::temporal();
+    fs::write(study.path("mine.toml"), "extends = 'rc-random'\ndropout.input = 0.1").unwrap();
+    study.run("--only rc-random --only mine.toml --seeds 2");
+    let report = study.read("out/report.html");
+    assert!(study.refusal("--report-only --seeds 2").contains("would drop mine, seed 1"));
+    assert!(study.refusal("--report-only --only mine.toml").contains("would drop rc-random, seed 2"));
+    assert_eq!((study.run("--report-only --only mine.toml --seeds 2"), study.read("out/report.html")), (0, report));
+}
+
+#[test]
 fn the_best_is_tested_against_the_next_and_a_users_recipe_too() {
     let study = Study::temporal();
     fs::write(study.path("mine.toml"), "extends = 'rc-random'\ndropout.input = 0.1").unwrap();
@@ -206,6 +217,10 @@ fn a_readers_verdicts_are_counted_and_kept() {
     let counts = Vec::from_iter(errors.tables[1].rows[0].cells.iter().map(|cell| cell.value.unwrap() as usize));
     assert_eq!(counts, [1, rows.len() - 1, 0, 0, rows.len()]);
     assert_eq!((study.read("out/errors.csv"), study.path("out/errors.new.csv").exists()), (saved, false));
+
+    fs::write(study.path("out/errors.csv"), study.read("out/errors.csv").replace("CONTAINS", "BEFORE")).unwrap();
+    let changed = study.reproduce("--report-only").success();
+    assert!(String::from_utf8_lossy(&changed.get_output().stderr).contains("not counted"));
 }
 
 #[test]

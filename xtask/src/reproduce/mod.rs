@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use tlink::Device;
+use tlink_report::Results;
 
 use self::analysis::{Analysis, Report};
 use self::corpus::{Corpus, Location, Name};
@@ -56,6 +57,9 @@ impl Reproduce {
         let store = &output.store;
         if self.report_only {
             self.require_runs(&experiments, store)?;
+            if let Some(reported) = output.reported() {
+                self.require_reported(&reported, &experiments, store)?;
+            }
         } else if let Some(outdated) = store.outdated() {
             tracing::warn!("{outdated}");
         }
@@ -106,6 +110,25 @@ impl Reproduce {
             );
         }
         Ok(())
+    }
+
+    /// Nor may one that lacks a recipe's file or some seeds, only because their flags were not repeated.
+    fn require_reported(&self, reported: &Results, experiments: &[Experiment], store: &Store) -> Result<()> {
+        let require = |among: &[Experiment], name: &str, seed: u64| -> Result<()> {
+            let is_it =
+                |run: &Run| run.recipe.name == name && (run.recipe.seed == seed || self.request.seeds.is_some());
+            ensure!(
+                among.iter().flat_map(|own| own.runs()).any(|run| is_it(run) && store.has(run)),
+                "--report-only would drop {name}, seed {seed} from the report, and has changed nothing: repeat the \
+                 flags that trained it, such as --only and --seeds, or delete {} to drop it",
+                output::RESULTS
+            );
+            Ok(())
+        };
+        for row in &reported.recipes {
+            row.seeds.iter().try_for_each(|own| require(&experiments[..1], &row.recipe, own.seed))?;
+        }
+        reported.runs.iter().try_for_each(|run| require(experiments, &run.recipe, run.seed))
     }
 }
 

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tlink::formats::{Format, WriteOptions, Writer};
 use tlink::{Document, Model};
-use tlink_report::{MISTAKES_FILE, REPORT_FILE};
+use tlink_report::{MISTAKES_FILE, REPORT_FILE, Results};
 
 use super::analysis::{Analysis, Report};
 use super::corpus::{Corpus, Paper};
 use super::outcome::Outcome;
 use super::plan::Experiment;
-use super::run::{Run, Store};
+use super::run::{Run, SOURCE, Store};
 use super::sheets::{SHEET, Sheets};
 use crate::saved::replace;
 
 pub const DOWNLOAD: &str = "download";
-const RESULTS: &str = "results.json";
+pub const RESULTS: &str = "results.json";
 const GOLD: &str = "gold";
 
 pub struct Output<'a> {
@@ -83,6 +83,12 @@ impl<'a> Output<'a> {
             sheets.write(mistakes)?;
         }
         Ok(report)
+    }
+
+    /// The numbers of the report that is there, if this build's runs gave them.
+    pub fn reported(&self) -> Option<Results> {
+        let results: Results = serde_json::from_slice(&fs::read(self.folder.join(RESULTS)).ok()?).ok()?;
+        results.version.ends_with(SOURCE).then_some(results)
     }
 
     /// A command that scores one of the runs again, from within the folder.

@@ -16,6 +16,8 @@ use crate::saved::{self, replace};
 pub const SHEET: &str = "errors.csv";
 /// How the names of further sheets start.
 const FURTHER: &str = "errors.new";
+const TABLES: [&str; 2] = [".csv", ".tsv"];
+const WORKBOOKS: [&str; 4] = [".xlsx", ".xls", ".ods", ".numbers"];
 const HEADER: &str = "recipe,kind,document,source,label,target,classes,score,passage,verdict,why_no_score";
 /// The columns that say which link a row is, and then the reader's.
 const READ: [&str; 6] = ["recipe", "kind", "document", "label", "passage", "verdict"];
@@ -61,16 +63,22 @@ impl Sheets {
         let mut sheets = Self { folder: folder.into(), stamps, untouched, rows, unread };
         let entries = folder.read_dir().with_context(|| folder.display().to_string())?;
         let mut names = Vec::from_iter(entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()));
-        names.retain(|name| name == SHEET || name.starts_with(FURTHER) && name.ends_with(".csv"));
         names.sort_unstable();
-        for name in names {
-            let path = folder.join(&name);
+        for name in names.iter().filter(|name| is_sheet(name, &TABLES)) {
+            let path = folder.join(name);
             if sheets.stamps.contains(&saved::checksum_of_file(&path)?) {
-                sheets.untouched.push(path);
+                // A reader's copy that has no verdicts yet is not ours to remove.
+                sheets.untouched.extend((name == SHEET || name.starts_with(FURTHER)).then_some(path));
             } else if let Err(error) = sheets.add(&path) {
                 // A day's runs should still get their report.
                 tracing::warn!("cannot read all the verdicts: {error}");
-                sheets.unread.push(name);
+                sheets.unread.push(name.clone());
+            }
+        }
+        if sheets.judged() == 0 {
+            for name in names.iter().filter(|name| is_sheet(name, &WORKBOOKS)) {
+                tracing::warn!("cannot read the verdicts in {name}: save it as CSV in the same folder");
+                sheets.unread.push(name.clone());
             }
         }
         Ok(sheets)
@@ -134,6 +142,12 @@ impl Sheets {
         }
         replace(&path, &sheet)
     }
+}
+
+/// Whether it is one of our names, or what a reader makes of one, such as `Errors (1).csv`.
+fn is_sheet(name: &str, extensions: &[&str]) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.starts_with("errors") && extensions.iter().any(|extension| name.ends_with(*extension))
 }
 
 fn stamps(folder: &Path) -> PathBuf {
@@ -227,6 +241,25 @@ mod tests {
             let verdicts = ["007", "8", "9", "10", "11"].map(|document| sheets.verdict(&mistake(document)));
             assert_eq!(verdicts, [Some(Verdict::Gold), Some(Verdict::Model), None, Some(Verdict::Unknown), None]);
         }
+    }
+
+    #[test]
+    fn a_sheet_saved_under_another_name_is_read_or_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let (out, all) = (folder.path(), [mistake("a")]);
+        fs::create_dir(out.join(Store::FOLDER)).unwrap();
+        Sheets::read(out).unwrap().write(&all).unwrap();
+        let (sheet, copy) = (fs::read_to_string(out.join(SHEET)).unwrap(), out.join("Errors (1).CSV"));
+        fs::write(&copy, &sheet).unwrap();
+        fs::write(out.join("errors.xlsx"), "PK").unwrap();
+        let sheets = Sheets::read(out).unwrap();
+        assert_eq!(sheets.unread, ["errors.xlsx"]);
+        sheets.write(&all).unwrap();
+        assert!(copy.exists());
+
+        fs::write(&copy, sheet.replace("]]\",,", "]]\",gold,")).unwrap();
+        let sheets = Sheets::read(out).unwrap();
+        assert_eq!((sheets.verdict(&all[0]), sheets.unread.len()), (Some(Verdict::Gold), 0));
     }
 
     #[test]

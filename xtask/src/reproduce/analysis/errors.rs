@@ -71,7 +71,8 @@ pub fn analyse(corpus: &Corpus, rows: &[Finished], sheets: &Sheets) -> (Section,
         format!(
             "Up to {SAMPLE} false positives and {SAMPLE} false negatives of each recipe's first seed, sorted by rule. A \
              link can be in several classes. errors.html shows them in their passages. Mistakes in the annotations need \
-             a reader: write gold, model or unsure in the verdict column of errors.csv, and run --report-only."
+             a reader: write gold, model or unsure in the verdict column of errors.csv, and repeat the command with \
+             --report-only."
         ),
         format!(
             "An argument is infrequent if its count in the annotated training text is below {}, and frequent above {}.",
@@ -139,7 +140,9 @@ fn add_verdicts(section: &mut Section, rows: &[Finished], mistakes: &[Mistake], 
     table.title = "A reader's verdicts".into();
     section.tables.extend((found > 0).then_some(table));
     if let strays @ 1.. = sheets.judged().saturating_sub(found) {
-        section.notes.push(format!("Verdicts on links that are not in this sample, and so not counted: {strays}."));
+        let note = format!("Verdicts on links that are not in this sample, and so not counted: {strays}.");
+        tracing::warn!("{note} Their runs have changed, or a cell other than the verdict.");
+        section.notes.push(note);
     }
     section.notes.extend(sheets.unread.iter().map(|name| format!("Not all of {name} could be read.")));
 }
@@ -152,6 +155,8 @@ fn in_passage(recipe: &str, kind: MistakeKind, link: &Link, document: &Document)
     let is_edge =
         |at: &usize| *at == 0 || index.slice(Span::new(*at, at + 1)).is_none_or(|next| next.trim().is_empty());
     let begin = (first.saturating_sub(CONTEXT)..first).find(is_edge).unwrap_or(first);
+    let is_filled = |at: &usize| index.slice(Span::new(*at, at + 1)).is_some_and(|next| !next.trim().is_empty());
+    let begin = (begin..first).find(is_filled).unwrap_or(first);
     let end = (last..=(last + CONTEXT).min(index.char_count())).rfind(is_edge).unwrap_or(last);
     let marks = |entity: &Entity| entity.spans.iter().map(|span| span.begin - begin..span.end - begin).collect();
     let mut mistake = Mistake::new(recipe, kind, index.slice(Span::new(begin, end)).unwrap_or_default());
@@ -163,6 +168,18 @@ fn in_passage(recipe: &str, kind: MistakeKind, link: &Link, document: &Document)
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_passage_starts_at_a_word() {
+        let (mut gold, none) = (Document::new("note", "\n\n so a b"), Document::default());
+        gold.entities = [("a", 6), ("b", 8)].map(|(id, at)| Entity::new(id, "EVENT", [Span::new(at, at + 1)])).into();
+        gold.relations.push(Relation::new("r", "TLINK", "CONTAINS", "a", "b"));
+        let measure = Paper::LeeuwenbergMoens.measure().unwrap();
+        let judgement = measure.judge(&gold, &none);
+        let link = judgement.false_negatives().next().unwrap();
+        let mistake = in_passage("rc-sg", MistakeKind::FalseNegative, &link, &gold);
+        assert_eq!((mistake.passage.as_str(), mistake.source[0].start), ("so a b", 3));
+    }
 
     #[test]
     fn a_low_score_is_told_from_a_pair_that_was_no_candidate() {

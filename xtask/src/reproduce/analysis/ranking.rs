@@ -56,6 +56,10 @@ fn lead(comparison: &Comparison, next: &str) -> String {
     }
     let chance = match comparison.p {
         None => "cannot be tested on these documents".into(),
+        // The test weighs each document alike, and F1 weighs each link, so they can favour different rows.
+        Some(p) if p < SIGNIFICANT && comparison.t.is_some_and(|t| t < 0.0) => {
+            "the test by document significantly reverses".into()
+        }
         Some(p) if p < 0.001 => "is significant (p < 0.001)".into(),
         Some(p) if p < SIGNIFICANT => format!("is significant (p = {p:.3})"),
         Some(p) => format!("could be chance (p = {p:.2})"),
@@ -78,5 +82,12 @@ mod tests {
         assert!(said(0.015, Some(0.02)).ends_with("is significant (p = 0.020)"));
         assert!(said(0.015, None).ends_with("cannot be tested on these documents"));
         assert_eq!(said(0.0001, Some(0.01)), "is level with b");
+    }
+
+    #[test]
+    fn a_test_that_favours_the_other_row_does_not_confirm_a_lead() {
+        let mut comparison = Comparison::new("a", "b", 0.015);
+        (comparison.t, comparison.p) = (Some(-2.5), Some(0.02));
+        assert!(lead(&comparison, "b").ends_with("a lead that the test by document significantly reverses"));
     }
 }

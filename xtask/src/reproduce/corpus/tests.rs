@@ -163,6 +163,7 @@ fn a_list_of_rows_replaces_the_papers_filter() {
     let (clean, saved) = (read("2\n30\n").unwrap(), read("\u{feff}row_id\r\n\"30\"\r\n\r\n2 \r\n2\r\n77").unwrap());
     assert_eq!(Vec::from_iter(clean.unlabeled.spellings()), [("pain", 2)]);
     assert_eq!(saved.unlabeled.checksum(), clean.unlabeled.checksum());
+    assert_eq!(read("2\r30\r").unwrap().unlabeled.checksum(), clean.unlabeled.checksum());
     assert_ne!(read("2").unwrap().unlabeled.checksum(), clean.unlabeled.checksum());
     assert!(clean.notes.iter().all(|note| !note.contains("MIMIC")));
     assert!(saved.notes.last().unwrap().ends_with("2 of MIMIC's discharge summaries; --mimic-rows lists 3."));

@@ -138,7 +138,8 @@ pub fn read_mimic(file: &Path, unlabeled: &mut Unlabeled) -> Result<usize> {
 /// A list with a number on each line, and perhaps the heading `ROW_ID`.
 fn row_ids(list: &Path) -> Result<HashSet<u64>> {
     let mut rows = HashSet::new();
-    for (number, line) in (1usize..).zip(Encoding::default().read(list)?.lines()) {
+    let text = Encoding::default().read(list)?.replace("\r\n", "\n");
+    for (number, line) in (1usize..).zip(text.split(['\n', '\r'])) {
         let cell = line.trim_matches(|c: char| c.is_whitespace() || "\",;".contains(c));
         if !cell.is_empty() && !cell.eq_ignore_ascii_case("ROW_ID") {
             let row = cell.parse::<u64>().ok();
