@@ -138,9 +138,10 @@ fn medication(row: &CourseRow) -> Value {
 
 fn procedure(row: &CourseRow) -> Value {
     let code = match status(row) {
-        Status::Ongoing => "in-progress",
+        // With no start, a note may only have listed it.
+        Status::Ongoing if row.start.is_some() => "in-progress",
         Status::Ended => "completed",
-        Status::Unknown => "unknown",
+        Status::Ongoing | Status::Unknown => "unknown",
     };
     let (start, end) = (date(row.start.as_deref()), date(row.end.as_deref()));
     // A period would say that it lasted all that time.

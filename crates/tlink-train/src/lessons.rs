@@ -25,6 +25,9 @@ pub struct Lessons {
     pub(crate) candidates: Candidates,
     /// Of the notes.
     checksum: String,
+    /// The recipe's `teachers.words`, which chose among them.
+    #[serde(default)]
+    words: usize,
     notes: Vec<Lesson>,
     /// A byte for each probability, note after note. Its square root is kept, since the small ones matter most.
     #[serde(skip)]
@@ -40,14 +43,16 @@ struct Lesson {
 }
 
 impl Lessons {
-    /// Has the teachers label the notes, and takes their mean. With `checkpoints` it goes on from what is there.
+    /// Has the teachers label the longest notes, up to so many `words` or with 0 all of them, and takes their mean.
+    /// With `checkpoints` it goes on from what is there.
     pub fn label(
         teachers: &[&Model],
         unlabeled: &Unlabeled,
+        words: usize,
         checkpoints: Option<&Path>,
         observe: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Self> {
-        let (texts, refuse) = (unlabeled.originals(), |why: &str| Err(Error::Teacher(why.into())));
+        let (texts, refuse) = (unlabeled.longest(words), |why: &str| Err(Error::Teacher(why.into())));
         let shape = |model: &Model| (model.schema().clone(), model.recipe().candidates.clone());
         if teachers.is_empty() || !teachers.iter().all(|teacher| teacher.finds_entities()) {
             return refuse("it must find entities in raw text, as a model of the recipe `end-to-end` does");
@@ -62,11 +67,12 @@ impl Lessons {
             identity.json(&privacy::recipe_for_checksum(teacher.recipe())?).parameters(teacher.parameters())
         })?;
         let (schema, candidates) = shape(teachers[0]);
-        let none = Self { schema, candidates, checksum: checksum(texts), notes: Vec::new(), bytes: Vec::new() };
+        let checksum = checksum(unlabeled.originals());
+        let none = Self { schema, candidates, checksum, words, notes: Vec::new(), bytes: Vec::new() };
         let mut all = none.clone();
         while all.notes.len() < texts.len() {
             let (rest, mut bytes) = (&texts[all.notes.len()..], 0);
-            let fits = |text: &&String| {
+            let fits = |text: &&&str| {
                 bytes += text.len() + 1;
                 bytes <= CHUNK_BYTES
             };
@@ -93,8 +99,8 @@ impl Lessons {
         Ok(all)
     }
 
-    fn taught(mut self, teachers: &[&Model], texts: &[String], before: usize) -> Result<Self> {
-        let named = |(text, number): (&String, usize)| Document::new(format!("unlabelled note {number}"), text);
+    fn taught(mut self, teachers: &[&Model], texts: &[&str], before: usize) -> Result<Self> {
+        let named = |(&text, number): (&&str, usize)| Document::new(format!("unlabelled note {number}"), text);
         let mut documents = Vec::from_iter(texts.iter().zip(before + 1..).map(named));
         let labelled = consult(teachers, &mut documents, true)?;
         for (document, (_, Probabilities { tags, properties, pairs })) in documents.iter().zip(labelled) {
@@ -139,7 +145,7 @@ impl Lessons {
             return Err(Error::Teacher("its labels are for other notes".into()));
         }
         let mut rest = self.bytes.iter().map(|&byte| (f32::from(byte) / 255.0).powi(2));
-        let each = self.notes.iter().zip(unlabeled.originals()).map(|(lesson, text)| {
+        let each = self.notes.iter().zip(unlabeled.longest(self.words)).map(|(lesson, text)| {
             let mut document = Document::new("", text);
             let entity = |&(span, kind): &(Span, usize)| Entity::new("", &self.schema.types[kind], [span]);
             document.entities = lesson.entities.iter().map(entity).collect();

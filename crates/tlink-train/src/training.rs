@@ -184,7 +184,8 @@ impl<'a> Training<'a> {
             Vec::new()
         };
         let teachers = Vec::from_iter(self.teachers.iter().copied().chain(&own));
-        let label = || Lessons::label(&teachers, unlabeled, self.checkpoints.as_deref(), observe);
+        let words = self.recipe.teachers.words;
+        let label = || Lessons::label(&teachers, unlabeled, words, self.checkpoints.as_deref(), observe);
         (!teachers.is_empty()).then(label).transpose()
     }
 

@@ -1,5 +1,6 @@
 //! Text for the vocabulary, the skip-gram loss and teachers.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -74,6 +75,20 @@ impl Unlabeled {
         &self.originals
     }
 
+    /// The fewest of those that have so many words, in their order. With 0, all of them.
+    pub(crate) fn longest(&self, words: usize) -> Vec<&str> {
+        let lengths = self.originals.iter().map(|text| text.split_whitespace().count());
+        let mut notes = Vec::from_iter(lengths.enumerate());
+        notes.sort_by_key(|&(_, length)| Reverse(length));
+        let mut taken = 0;
+        notes.retain(|&(_, length)| {
+            taken += length;
+            words == 0 || taken - length < words
+        });
+        notes.sort_unstable();
+        notes.iter().map(|&(place, _)| self.originals[place].as_str()).collect()
+    }
+
     pub(crate) fn add(&mut self, text: &str, patient: Option<&str>, tokens: &[Token]) {
         let numbers = tokens.iter().map(|token| {
             let number = self.spellings.get(token.text(text)).copied().unwrap_or_else(|| {
@@ -122,4 +137,14 @@ impl fmt::Debug for Unlabeled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Unlabeled").field("notes", &self.notes()).finish_non_exhaustive()
     }
+}
+
+#[test]
+fn the_longest_notes_are_taken_in_their_order() {
+    let (mut unlabeled, notes) = (Unlabeled::default(), ["a", "b b", "", "c c c", "d d"]);
+    unlabeled.extend(&notes);
+    assert_eq!(unlabeled.longest(1), ["c c c"]);
+    assert_eq!(unlabeled.longest(5), ["b b", "c c c"]);
+    assert_eq!(unlabeled.longest(6), ["b b", "c c c", "d d"]);
+    assert_eq!(unlabeled.longest(0), notes);
 }

@@ -38,7 +38,8 @@ impl Workshop<'_> {
             let teachers = (1..=teachers).map(|seed| self.teacher(seed)).collect::<Result<Vec<_>>>()?;
             let (work, mut reporter) = (self.work(&path), Reporter::default());
             let observe = &mut |progress: tlink::train::Progress| reporter.observe(progress);
-            Lessons::label(&Vec::from_iter(&teachers), &self.material.unlabeled, Some(&work), observe)?.save(&path)?;
+            Lessons::label(&Vec::from_iter(&teachers), &self.material.unlabeled, 0, Some(&work), observe)?
+                .save(&path)?;
             Training::remove_checkpoints(&work).with_context(|| work.display().to_string())?;
         }
         tracing::info!("the lessons are {}", path.display());

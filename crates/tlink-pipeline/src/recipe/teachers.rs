@@ -12,6 +12,8 @@ table! {
         count: usize = 0,
         /// Their pretrained encoder, in place of `encoder.model`. Empty for the same.
         model: String = String::new(),
+        /// How many words of the unlabelled text they label, from the longest notes down. 0 for all.
+        words: usize = 0,
         /// What else sets them apart from this recipe, as `KEY=VALUE`. Their schedule starts from `"auto"`.
         settings: Vec<String> = Vec::new(),
     }
@@ -26,7 +28,7 @@ impl Teachers {
 impl Recipe {
     /// The recipe of each of its teachers.
     pub fn teacher_recipes(&self) -> Result<Vec<Self>> {
-        let Teachers { count, model, settings } = &self.teachers;
+        let Teachers { count, model, settings, .. } = &self.teachers;
         if *count == 0 {
             return Ok(Vec::new());
         }
