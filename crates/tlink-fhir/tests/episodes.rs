@@ -84,3 +84,13 @@ fn a_code_has_its_vocabularys_system() {
         assert_eq!(condition["code"], json!({"coding": [coding], "text": "thing"}));
     }
 }
+
+#[test]
+fn a_procedure_is_in_progress_only_if_it_is_known_to_have_begun() {
+    let status = |start: Option<&str>| {
+        resource("procedure", |row| (row.start, row.status) = (start.map(Into::into), Status::Ongoing))["status"]
+            .clone()
+    };
+    assert_eq!(status(Some("2024-03")), "in-progress");
+    assert_eq!(status(None), "unknown");
+}
