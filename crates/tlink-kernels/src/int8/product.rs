@@ -8,7 +8,7 @@ const PANEL: usize = 64;
 const WIDEST: usize = 2 * PANEL;
 /// Every tile's height divides this. A left operand of more than one row has a multiple of it.
 pub(super) const ROW_BLOCK: usize = 12;
-/// The size of the greatest 8-bit value. Without −128, two products fit the 16 bits in which AVX2 adds them.
+/// The size of the greatest 8-bit value.
 pub(super) const TOP: f32 = 127.0;
 
 /// Instructions for 8-bit products that this machine is known to have.
@@ -47,11 +47,11 @@ impl Path {
         Self::available().next().unwrap_or(Self::Portable)
     }
 
-    /// The byte that stands for 0 in a left operand. VNNI takes that operand without a sign.
+    /// The byte that stands for 0 in a left operand. x86 takes that operand without a sign.
     pub fn zero(self) -> u8 {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Vnni => 128,
+            Self::Vnni | Self::Avx2 => 128,
             _ => 0,
         }
     }
@@ -110,12 +110,16 @@ pub(super) struct Packed {
 
 impl Packed {
     /// `value` gives the weight at a row and a column.
+    ///
+    /// AVX2 adds each two rows' products in 16 bits. So that they fit, the scale is set by the two weights' sizes
+    /// together, which round to at most 128.
     pub fn new(path: Path, (rows, columns): (usize, usize), value: impl Fn(usize, usize) -> f32) -> Self {
         let (depth, width) = (rows.next_multiple_of(4), columns.next_multiple_of(WIDEST));
         let mut values = Aligned::new(0, depth * width);
         let (mut starts, mut scales) = (Aligned::new(0, width), Aligned::new(0.0, width));
         for column in 0..columns {
-            let top = (0..rows).map(|row| value(row, column).abs()).fold(f32::MIN_POSITIVE * TOP, f32::max);
+            let pair = |first: usize| (first..rows.min(first + 2)).map(|row| value(row, column).abs()).sum::<f32>();
+            let top = (0..rows).step_by(2).map(pair).fold(f32::MIN_POSITIVE * TOP, f32::max);
             scales[column] = top / TOP;
             for row in 0..rows {
                 let rounded = (byte(value(row, column) * (TOP / top), 0) as i8).max(-i8::MAX);

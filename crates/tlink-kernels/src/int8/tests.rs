@@ -14,7 +14,11 @@ fn every_instruction_set_gives_the_exact_sums() {
             values(&(noise(shape, seed) * 254.0).unwrap().round().unwrap().clamp(-127f32, 127f32).unwrap())
         };
         let (left, mut right) = (whole((rows, depth), 1), whole((depth, columns), 2));
+        // Each two rows' sizes come to 127, so no weight is rounded.
         right[..columns].fill(-127.0);
+        for at in (0..depth * columns).filter(|at| at / columns % 2 == 1) {
+            right[at] = (127.0 - right[at - columns].abs()).copysign(right[at]);
+        }
         for path in Path::available() {
             let packed = Packed::new(path, (depth, columns), |row, column| right[row * columns + column]);
             let (mut bytes, mut out) = (vec![path.zero(); rows * packed.depth], vec![0; rows * packed.width()]);
@@ -27,6 +31,17 @@ fn every_instruction_set_gives_the_exact_sums() {
                 assert_eq!(out[row * packed.width() + column], sum as i32, "{path:?} at {row}, {column}");
             }
         }
+    }
+}
+
+#[test]
+fn the_greatest_products_do_not_saturate() {
+    for (path, sign) in Path::available().flat_map(|path| [(path, 1), (path, -1)]) {
+        // Each weight is 63.5, and rounds up.
+        let packed = Packed::new(path, (4, 1), |_, _| sign as f32);
+        let mut out = vec![0; packed.width()];
+        packed.multiply(&[byte(127.0, path.zero()); 4], false, &mut out);
+        assert_eq!(out[0], sign * 4 * 127 * 64, "{path:?}");
     }
 }
 

@@ -56,8 +56,7 @@ impl Sums for __m512i {
 #[allow(unsafe_op_in_unsafe_fn)]
 impl Sums for __m256i {
     const LANES: usize = 8;
-    /// The values and their sizes. One operand may have no sign, so the weights take it over.
-    type Left = [Self; 2];
+    type Left = Self;
     type Right = Self;
 
     #[inline(always)]
@@ -71,9 +70,8 @@ impl Sums for __m256i {
     }
 
     #[inline(always)]
-    unsafe fn left(bytes: i32) -> [Self; 2] {
-        let values = _mm256_set1_epi32(bytes);
-        [values, _mm256_abs_epi8(values)]
+    unsafe fn left(bytes: i32) -> Self {
+        _mm256_set1_epi32(bytes)
     }
 
     #[inline(always)]
@@ -82,8 +80,9 @@ impl Sums for __m256i {
     }
 
     #[inline(always)]
-    unsafe fn add(self, [values, sizes]: [Self; 2], right: Self) -> Self {
-        let pairs = _mm256_maddubs_epi16(sizes, _mm256_sign_epi8(right, values));
+    unsafe fn add(self, left: Self, right: Self) -> Self {
+        // It cannot saturate: see `Packed::new`.
+        let pairs = _mm256_maddubs_epi16(left, right);
         _mm256_add_epi32(self, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
     }
 }
